@@ -1,0 +1,1 @@
+"""Measure how well a language model stands in for survey respondents."""

@@ -1,0 +1,1 @@
+"""Predictors that learn from the training folds, or from nothing."""

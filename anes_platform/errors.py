@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class UserError(Exception):
+    """A problem that the user can mend. Its message names the cause and the fix."""

@@ -1,0 +1,1 @@
+"""Statistics on predictions: read-outs, metrics, resampling, corrected estimates."""

@@ -1,0 +1,1 @@
+"""A study's files: cells, the answer cache, dbt builds and the published warehouse."""

@@ -1,0 +1,1 @@
+"""Codebooks, data files and the synthetic sample."""
