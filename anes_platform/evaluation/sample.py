@@ -5,10 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from anes_platform.errors import UserError
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 N_FOLDS = 3
+
+
+class TooFewRespondents(UserError):
+    """The sample is too small for one estimate. The message is the reason to show in its place."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,60 @@
+"""How close random samples of people come to a topic's true shares."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anes_platform.evaluation.metrics import jsd_terms, length, mean_defined
+from anes_platform.evaluation.sample import Floats, Ints
+
+N_SIZES = 16
+N_SAMPLES = 4000
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """The mean JSD (`distances`) of samples of growing `sizes`, from 1 to the whole sample.
+
+    `noise_floor` is the fold-averaged JSD that the true shares themselves would score.
+    """
+
+    sizes: Ints
+    distances: Floats
+    noise_floor: float
+
+    def people(self, distance: Floats) -> Floats:
+        """The size of sample that comes this close: 0 if one person does better, and at most
+        the size of the survey, which can vouch for no more."""
+        if not len(self.sizes):
+            return np.full_like(distance, np.nan)
+        # Size is nearly linear in the inverse square of the distance.
+        with np.errstate(divide="ignore"):
+            return np.interp(distance**-2.0, self.distances**-2.0, self.sizes, left=0)
+
+
+def measure_yardstick(answers: Floats, fold_sizes: Ints, rng: np.random.Generator) -> Yardstick:
+    """`answers` holds weighted counts: fold x option x (sample, *resamples)."""
+    totals = answers[..., 0].sum(axis=0)
+    if np.count_nonzero(totals) < 2:
+        return Yardstick(np.empty(0, dtype=np.int64), np.empty(0), np.nan)
+    shares = totals / totals.sum()
+
+    def mean_distance(size: int) -> float:
+        samples = rng.multinomial(size, shares, N_SAMPLES).T / size
+        return float(length(jsd_terms(shares[:, None], samples)).mean())
+
+    sizes = np.unique(np.geomspace(1, fold_sizes.sum(), N_SIZES).round().astype(np.int64))
+    distances = np.minimum.accumulate([mean_distance(size) for size in sizes])
+    effective_sizes = fold_sizes[fold_sizes > 0] / _design_effect(answers, fold_sizes)
+    floor = np.mean([mean_distance(max(round(size), 1)) for size in effective_sizes])
+    return Yardstick(sizes, distances, float(floor))
+
+
+def _design_effect(answers: Floats, fold_sizes: Ints) -> float:
+    """The variance of the folds' shares over the resamples, against simple random sampling's."""
+    with np.errstate(invalid="ignore"):
+        shares = answers / answers.sum(axis=1, keepdims=True)
+        observed = shares[..., 0]
+        simple = np.nansum(observed * (1 - observed) / fold_sizes[:, None])
+    resampled = np.nansum(mean_defined((shares[..., 1:] - shares[..., :1]) ** 2, axis=-1))
+    return float(resampled / simple) if simple and resampled > simple / 100 else 1.0
