@@ -1,0 +1,145 @@
+"""A local model's files, in a folder or on the Hugging Face Hub."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import NamedTuple
+
+from safetensors import SafetensorError, safe_open
+
+from anes_platform.errors import UserError
+
+WEIGHTS = ["*.safetensors"]
+TOKENIZER_AND_CONFIG = ["*.json", "*.jinja", "*.model", "merges.txt", "vocab.txt"]
+# Some repositories hold the weights a second time, for other runtimes.
+UNUSED = ["*/*", "consolidated*", ".*"]
+
+
+class Version(NamedTuple):
+    """One state of a model's files."""
+
+    revision: str
+    parameters: int
+
+
+def is_folder(model_id: str) -> bool:
+    return Path(model_id).is_absolute() or model_id.startswith(".")
+
+
+def model_files(folder: Path) -> list[Path]:
+    """The files that decide the model's answers."""
+    if not folder.is_dir():
+        raise UserError(f"The model folder {folder} does not exist. Correct the model's id.")
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if any(fnmatch(path.name, pattern) for pattern in WEIGHTS + TOKENIZER_AND_CONFIG)
+        and not any(fnmatch(path.name, pattern) for pattern in UNUSED)
+    )
+
+
+def folder_version(folder: Path) -> Version:
+    """Hash a folder's content."""
+    parameters = _count_parameters(folder)
+    digest = hashlib.sha256()
+    for path in model_files(folder):
+        with path.open("rb") as file:
+            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return Version(f"sha256:{digest.hexdigest()}", parameters)
+
+
+def hub_version(model_id: str, revision: str | None) -> Version:
+    """Ask the Hub for a model's commit and size, without downloading its weights."""
+    import httpx2
+    import huggingface_hub as hub
+
+    with _hub_errors(model_id):
+        try:
+            info = hub.model_info(model_id, revision=revision, timeout=30)
+        except (httpx2.TransportError, hub.errors.OfflineModeIsEnabled):
+            config = hub.hf_hub_download(
+                model_id, "config.json", revision=revision, local_files_only=True
+            )
+            snapshot = Path(config).parent
+            return Version(snapshot.name, _count_parameters(snapshot))
+        if info.gated:
+            hub.auth_check(model_id)
+    if not info.safetensors:
+        raise _no_weights(model_id)
+    return Version(str(info.sha), info.safetensors.total)
+
+
+def fetch(model_id: str, revision: str, *, weights: bool) -> Path:
+    """The folder with the model's files, downloading those that are missing."""
+    if is_folder(model_id):
+        return Path(model_id)
+    from huggingface_hub import snapshot_download
+
+    wanted = TOKENIZER_AND_CONFIG + (WEIGHTS if weights else [])
+    with _hub_errors(model_id):
+        return Path(
+            snapshot_download(
+                model_id, revision=revision, allow_patterns=wanted, ignore_patterns=UNUSED
+            )
+        )
+
+
+def _count_parameters(folder: Path) -> int:
+    shards = [path for path in model_files(folder) if path.suffix == ".safetensors"]
+    if not shards or not (folder / "config.json").exists():
+        raise _no_weights(str(folder))
+    total = 0
+    for shard in shards:
+        try:
+            with safe_open(shard, framework="numpy") as tensors:
+                names = tensors.keys()
+                total += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
+        except SafetensorError as error:
+            raise UserError(f"{shard} is damaged ({error}). Download it again.") from error
+    return total
+
+
+def _no_weights(where: str) -> UserError:
+    return UserError(
+        f"{where} is not a transformers checkpoint: it needs config.json and .safetensors "
+        "weights. To use a GGUF file, serve it with Ollama or llama.cpp and set `server`."
+    )
+
+
+@contextmanager
+def _hub_errors(model_id: str) -> Iterator[None]:
+    import httpx2
+    from huggingface_hub import errors
+
+    access = (
+        f"accept its licence at https://huggingface.co/{model_id}, then run `hf auth login` "
+        "or set HF_TOKEN"
+    )
+    try:
+        yield
+    except errors.GatedRepoError as error:
+        raise UserError(f"The model {model_id} is gated. To get access, {access}.") from error
+    except errors.RevisionNotFoundError as error:
+        raise UserError(f"The model {model_id} has no such revision. Correct it.") from error
+    except errors.HFValidationError as error:
+        raise UserError(
+            f"{model_id} is neither a folder nor a Hugging Face name like owner/model. "
+            "For a server's model, set `server` too."
+        ) from error
+    except (httpx2.HTTPError, errors.LocalEntryNotFoundError) as error:
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (
+            401,
+            403,
+            404,
+        ):
+            raise UserError(
+                f"The model {model_id} is unknown to the Hugging Face Hub, or is gated or "
+                f"private. Check its spelling. To get access to a gated model, {access}."
+            ) from error
+        raise UserError(
+            f"The model {model_id} is not on this machine, and the Hugging Face Hub did not "
+            "deliver it. Check the connection, or give a folder that holds the model."
+        ) from error
