@@ -45,12 +45,29 @@ def jsd_terms(real: Floats, predicted: Floats) -> Floats:
 def cramers_v_terms(table: Floats) -> Floats:
     """A residual per cell, whose length is Cramér's V without the empty rows and columns."""
     real, predicted = table.sum(axis=1), table.sum(axis=0)
-    rank = np.minimum((real > 0).sum(axis=0), (predicted > 0).sum(axis=0)) - 1
-    row_scale = 1 / np.sqrt(np.maximum(real, _TINY) * np.where(rank > 0, rank, np.nan))
+    rank = np.minimum(_freedom(real), _freedom(predicted))
+    row_scale = 1 / np.sqrt(np.maximum(real, _TINY) * rank)
     residuals = table - real[:, None] * predicted
     residuals *= row_scale[:, None]
     residuals *= 1 / np.sqrt(np.maximum(predicted, _TINY))
     return residuals.reshape(-1, *table.shape[2:])
+
+
+def cramers_v_by_chance(table: Floats, brier: Floats, size: Floats) -> Floats:
+    """The root mean square of V if the true answers of `size` people were shuffled.
+
+    It is exact for single answers. Probabilities get less, as they vary less between people.
+    """
+    real, predicted = table.sum(axis=1), table.sum(axis=0)
+    shared, own = (predicted**2).sum(axis=0), brier + 2 * accuracy(table) - 1
+    variety = np.clip((own - shared) / np.maximum(1 - shared, _TINY), 0, 1)
+    freedom = np.maximum(_freedom(real), _freedom(predicted))
+    return np.sqrt(variety * freedom / np.maximum(size - 1, 1))
+
+
+def _freedom(shares: Floats) -> Floats:
+    spare = (shares > 0).sum(axis=0) - 1
+    return np.where(spare > 0, spare, np.nan)
 
 
 def length(terms: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anes_platform.evaluation.metrics import jsd_terms, length, mean_defined
-from anes_platform.evaluation.sample import Floats, Ints
+from anes_platform.evaluation.sample import N_FOLDS, Floats, Ints
 
 N_SIZES = 16
 N_SAMPLES = 4000
@@ -15,17 +15,20 @@ N_SAMPLES = 4000
 class Yardstick:
     """The mean JSD (`distances`) of samples of growing `sizes`, from 1 to the whole sample.
 
-    `noise_floor` is the fold-averaged JSD that the true shares themselves would score.
+    `fold_sizes` are effective sizes, and `noise_floor` is the JSD, averaged over such folds, that
+    the true shares themselves would score.
     """
 
     sizes: Ints
     distances: Floats
+    fold_sizes: Floats
     noise_floor: float
+    rarest_share: float
 
     def people(self, distance: Floats) -> Floats:
         """The size of sample that comes this close: 0 if one person does better, and at most
         the size of the survey, which can vouch for no more."""
-        if not len(self.sizes):
+        if not self.distances.all():  # Everyone gave the same answer.
             return np.full_like(distance, np.nan)
         # Size is nearly linear in the inverse square of the distance.
         with np.errstate(divide="ignore"):
@@ -35,8 +38,8 @@ class Yardstick:
 def measure_yardstick(answers: Floats, fold_sizes: Ints, rng: np.random.Generator) -> Yardstick:
     """`answers` holds weighted counts: fold x option x (sample, *resamples)."""
     totals = answers[..., 0].sum(axis=0)
-    if np.count_nonzero(totals) < 2:
-        return Yardstick(np.empty(0, dtype=np.int64), np.empty(0), np.nan)
+    if not totals.any():
+        return Yardstick(np.ones(1, dtype=np.int64), np.zeros(1), np.zeros(N_FOLDS), np.nan, 0.0)
     shares = totals / totals.sum()
 
     def mean_distance(size: int) -> float:
@@ -45,9 +48,9 @@ def measure_yardstick(answers: Floats, fold_sizes: Ints, rng: np.random.Generato
 
     sizes = np.unique(np.geomspace(1, fold_sizes.sum(), N_SIZES).round().astype(np.int64))
     distances = np.minimum.accumulate([mean_distance(size) for size in sizes])
-    effective_sizes = fold_sizes[fold_sizes > 0] / _design_effect(answers, fold_sizes)
-    floor = np.mean([mean_distance(max(round(size), 1)) for size in effective_sizes])
-    return Yardstick(sizes, distances, float(floor))
+    effective = fold_sizes / _design_effect(answers, fold_sizes)
+    floor = np.mean([mean_distance(max(round(size), 1)) for size in effective if size])
+    return Yardstick(sizes, distances, effective, float(floor), float(shares.min()))
 
 
 def _design_effect(answers: Floats, fold_sizes: Ints) -> float:
