@@ -1,0 +1,1 @@
+anes_platform/defs/dagster.yaml

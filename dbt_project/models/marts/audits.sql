@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'audits') }}
+order by predictor, topic

@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'folds') }}
+order by topic, respondent_id

@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'metrics') }}
+order by predictor, variables, topic, pool, readout, weighting, metric

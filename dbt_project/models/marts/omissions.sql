@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'omissions') }}
+order by predictor, topic, reason

@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'provenance') }}
+order by subject, name

@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'question_estimates') }}
+order by question, question_id, subgroup_position, option

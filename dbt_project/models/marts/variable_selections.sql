@@ -1,0 +1,3 @@
+select *
+from {{ source('results', 'selections') }}
+order by predictor, variables, topic, pool, variable

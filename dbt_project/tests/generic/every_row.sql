@@ -1,0 +1,7 @@
+{% test every_row(model, holds) %}
+
+select *
+from {{ model }}
+where not coalesce({{ holds }}, false)
+
+{% endtest %}

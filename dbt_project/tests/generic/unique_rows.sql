@@ -1,0 +1,8 @@
+{% test unique_rows(model, columns) %}
+
+select {{ columns | join(', ') }}
+from {{ model }}
+group by all
+having count(*) > 1
+
+{% endtest %}
