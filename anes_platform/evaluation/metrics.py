@@ -87,5 +87,7 @@ def brier_losses(probabilities: Floats) -> Floats:
 def mean_defined(values: np.ndarray, axis: int) -> Floats:
     """`np.nanmean`, without its warning where nothing is defined."""
     is_defined = ~np.isnan(values)
+    if values.size and is_defined.all():  # The usual case, and much the faster.
+        return values.mean(axis, dtype=np.float64)
     with np.errstate(invalid="ignore"):
         return values.sum(axis, dtype=np.float64, where=is_defined) / is_defined.sum(axis)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from anes_platform.evaluation.design import degrees_of_freedom, kish_size, variance_strata
 from anes_platform.evaluation.sample import N_FOLDS, Floats, Ints, Sample, SurveyDesign
@@ -12,6 +13,8 @@ from anes_platform.evaluation.yardstick import Yardstick, measure_yardstick
 
 MIN_RESPONDENTS = 10
 MIN_KISH_SIZE = 30
+
+_thread_pools = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Weighting:
     replicates: NDArray[np.float32]
     degrees_of_freedom: float
 
+    # On products this small, threads gain little and lose tenfold when the cores are busy.
+    @_thread_pools.wrap(limits=1, user_api="blas")
     def totals(self, values: Floats, bounds: Ints) -> Floats:
         """Weighted sums of `values` between `bounds`: block x column x (sample, *resamples)."""
         totals = np.empty((len(bounds) - 1, values.shape[1], 1 + len(self.replicates)))

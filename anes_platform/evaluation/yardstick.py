@@ -7,7 +7,7 @@ import numpy as np
 from anes_platform.evaluation.metrics import jsd_terms, length, mean_defined
 from anes_platform.evaluation.sample import N_FOLDS, Floats, Ints
 
-N_SIZES = 16
+N_SIZES = 10
 N_SAMPLES = 4000
 
 
@@ -54,10 +54,10 @@ def measure_yardstick(answers: Floats, fold_sizes: Ints, rng: np.random.Generato
 
 
 def _design_effect(answers: Floats, fold_sizes: Ints) -> float:
-    """The variance of the folds' shares over the resamples, against simple random sampling's."""
+    """How many times simple random sampling's variance the folds' shares have, and at least 1."""
     with np.errstate(invalid="ignore"):
         shares = answers / answers.sum(axis=1, keepdims=True)
         observed = shares[..., 0]
         simple = np.nansum(observed * (1 - observed) / fold_sizes[:, None])
     resampled = np.nansum(mean_defined((shares[..., 1:] - shares[..., :1]) ** 2, axis=-1))
-    return float(resampled / simple) if simple and resampled > simple / 100 else 1.0
+    return max(float(resampled / simple), 1.0) if simple else 1.0
