@@ -3,3 +3,7 @@
 
 class UserError(Exception):
     """A problem that the user can mend. Its message names the cause and the fix."""
+
+
+class LowOptionMass(UserError):
+    """A model did not answer with the option numbers."""

@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness import anes, copy_study, make_study, mock_model
+from tests.llm.mock_server import MockServer
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -15,3 +18,26 @@ def shared():
         return SHARED / name
 
     return find
+
+
+@pytest.fixture(scope="session")
+def server():
+    with MockServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def finished_study(tmp_path_factory, server):
+    """Synthetic data, two topics, two pools, two mock models and an asked question. Don't edit it."""
+    models = [mock_model(server, name) for name in ("mock", "other-1.5b")]
+    folder = make_study(tmp_path_factory.mktemp("finished"), models=models, respondents=120)
+    anes("run", folder)
+    options = ["--option", "=Favor", "--option", "Oppose & {more} $x$"]
+    anes("ask", folder, 'Is a <b>"four-day"</b> week {good}?', *options, "--by", "party")
+    return folder
+
+
+@pytest.fixture
+def study(finished_study, tmp_path):
+    """A copy of the finished study, in a folder whose name needs quoting."""
+    return copy_study(finished_study, tmp_path / "it's [my] study a=b")

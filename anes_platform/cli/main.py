@@ -1,0 +1,28 @@
+"""The entry point: logging, and turning failures into one clear message."""
+
+import errno
+import logging
+import os
+import sys
+
+from anes_platform.cli.commands import app
+from anes_platform.errors import UserError
+
+DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
+
+
+def main() -> None:
+    log = logging.getLogger("anes_platform")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app()
+    except Exception as error:
+        if any(sign in str(error) for sign in DISK_FULL):
+            sys.exit(
+                "Error: The disk is full. Free some space and run again; finished work is kept."
+            )
+        if isinstance(error, UserError | PermissionError):
+            sys.exit(f"Error: {error}")
+        raise

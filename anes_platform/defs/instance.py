@@ -1,0 +1,66 @@
+"""A study's Dagster instance: embedded, or on PostgreSQL and Celery when it has workers."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import dagster as dg
+import yaml
+
+from anes_platform.errors import UserError
+from anes_platform.storage.files import locked, write_text
+from anes_platform.study import Study
+
+STUDY_VARIABLE = "ANES_STUDY"
+POSTGRES, REDIS = "ANES_POSTGRES_URL", "ANES_REDIS_URL"
+MODULE, ATTRIBUTE, LOCATION = "anes_platform.defs.definitions", "definitions", "anes"
+
+CELERY = {
+    # A worker takes a run only when it is free, and Redis never hands a long run out again.
+    "task_acks_late": True,
+    "worker_prefetch_multiplier": 1,
+    "broker_transport_options": {"visibility_timeout": 365 * 24 * 3600},
+}
+WITH_WORKERS = {
+    "storage": {"postgres": {"postgres_url": {"env": POSTGRES}}},
+    "run_launcher": {
+        "module": "dagster_celery.launcher",
+        "class": "CeleryRunLauncher",
+        "config": {"broker": {"env": REDIS}, "backend": {"env": REDIS}, "config_source": CELERY},
+    },
+    "concurrency": {"runs": {"max_concurrent_runs": -1}},
+    # It would fail runs that wait for a free worker. The `dead_runs` sensor does its job.
+    "run_monitoring": {"enabled": False},
+}
+
+
+def prepare_home(study: Study) -> dict[str, str]:
+    """Write the instance's configuration, and return the environment that points to it."""
+    config = yaml.safe_load(Path(__file__).with_name("dagster.yaml").read_bytes())
+    if study.settings.workers:
+        _require_services()
+        config |= WITH_WORKERS
+    home = study.home / "dagster"
+    write_text(home / "dagster.yaml", yaml.safe_dump(config))
+    return {"DAGSTER_HOME": str(home), STUDY_VARIABLE: str(study.folder)}
+
+
+def _require_services() -> None:
+    if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
+        raise UserError(
+            '`workers: true` needs an extra: run pip install ".[workers]" in the clone.'
+        )
+    if unset := [name for name in (POSTGRES, REDIS) if not os.environ.get(name)]:
+        raise UserError(f"`workers: true` needs {' and '.join(unset)} in the environment.")
+
+
+@contextmanager
+def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
+    # Two first runs at once would both create the instance's tables.
+    with locked(study.home / "instance.lock"):
+        instance = dg.DagsterInstance.from_config(prepare_home(study)["DAGSTER_HOME"])
+        instance.get_runs_count()
+    with instance:
+        yield instance

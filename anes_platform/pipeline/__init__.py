@@ -1,0 +1,1 @@
+"""The steps of a study. Each computes what is missing from its store, and nothing else."""

@@ -1,0 +1,130 @@
+"""The published warehouse: numbered generations behind one symlink.
+
+Each generation holds the file that users open, and may write to, and a pristine copy that only the
+product reads. So no user's connection blocks a run, and no user's write reaches a later result.
+"""
+
+import fcntl
+import filecmp
+import json
+import os
+import shutil
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from anes_platform.errors import UserError
+from anes_platform.storage.files import link, sync, workspace, write_text
+
+PUBLIC = "warehouse.duckdb"
+KEPT_GENERATIONS = 2
+# DuckDB 1.x keeps its write-ahead log beside the symlink, from where it would be replayed into
+# later generations. A link into a folder that never exists makes those writes fail instead.
+WAL_GUARD = Path(".anes/to-write-use-duckdb-2/wal")
+
+
+@dataclass(frozen=True)
+class Generation:
+    folder: Path
+
+    @property
+    def public(self) -> Path:
+        return self.folder / PUBLIC
+
+    @property
+    def pristine(self) -> Path:
+        return self.folder / "pristine.duckdb"
+
+    @property
+    def contents(self) -> dict[str, Any]:
+        """What the publisher recorded about this generation."""
+        return json.loads((self.folder / "contents.json").read_bytes())
+
+    def was_written_to(self) -> bool:
+        if not self.public.exists():
+            return False
+        has_log = any(log.stat().st_size for log in self.folder.glob("*.wal*"))
+        return has_log or not filecmp.cmp(self.public, self.pristine, shallow=False)
+
+    def is_open(self) -> bool:
+        """Whether another process holds DuckDB's lock, and so may yet write."""
+        try:
+            with self.public.open("r+b") as file:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except FileNotFoundError:
+            return False
+        except OSError:
+            return True
+        return False
+
+
+class Warehouse:
+    def __init__(self, study_folder: Path) -> None:
+        self.path = study_folder / PUBLIC
+        self._root = study_folder / ".anes" / "generations"
+
+    def generations(self) -> list[Generation]:
+        return [Generation(folder) for folder in sorted(self._root.glob("[0-9]*"))]
+
+    def latest(self) -> Generation | None:
+        return next(reversed(self.generations()), None)
+
+    def is_current(self, version: str) -> bool:
+        latest = self.latest()
+        return (
+            latest is not None
+            and latest.contents["version"] == version
+            and latest.public.exists()
+            and self.path.resolve() == latest.public.resolve()
+        )
+
+    def connect(self) -> duckdb.DuckDBPyConnection:
+        """A read-only connection to the latest results, whoever else has them open."""
+        latest = self.latest()
+        if latest is None:
+            raise UserError(f"There are no results yet. Run `anes run {self.path.parent}` first.")
+        return duckdb.connect(latest.pristine, read_only=True)
+
+    def publish(self, database: Path, contents: dict[str, Any]) -> None:
+        """Make a copy of `database` the newest generation. The caller is the only publisher."""
+        self._adopt_plain_file()
+        latest = self.latest()
+        number = int(latest.folder.name) + 1 if latest else 1
+        published = Generation(self._root / f"{number:06}")
+        with workspace(self._root.with_name("publishing")) as scratch:
+            draft = Generation(scratch / "generation")
+            write_text(draft.folder / "contents.json", json.dumps(contents))
+            for copy in (draft.public, draft.pristine):
+                sync(shutil.copyfile(database, copy))
+            self._root.mkdir(exist_ok=True)
+            draft.folder.rename(published.folder)
+        link(self.path.with_name(f"{PUBLIC}.wal"), WAL_GUARD)
+        link(self.path, published.public.relative_to(self.path.parent))
+
+    def _adopt_plain_file(self) -> None:
+        """A copied study may have a file where the link was, and the user's tables in it."""
+        log = self.path.with_name(f"{PUBLIC}.wal")
+        plain = [path for path in (self.path, log) if path.is_file() and not path.is_symlink()]
+        latest = self.latest()
+        if latest and plain == [self.path] and filecmp.cmp(self.path, latest.pristine, False):
+            return
+        if plain:
+            kept = self._root / f"kept-{uuid.uuid4().hex[:8]}"
+            kept.mkdir(parents=True)
+            for path in plain:
+                # A second name, so that the warehouse is never absent.
+                os.link(path, kept / path.name)
+
+    def prune(self) -> None:
+        for generation in self.generations()[:-KEPT_GENERATIONS]:
+            if not generation.is_open() and not generation.was_written_to():
+                with workspace(self._root.with_name("pruning")) as scratch:
+                    generation.folder.rename(scratch / "generation")
+
+    def user_files(self) -> list[Path]:
+        """Earlier warehouses that hold something that the user wrote."""
+        written = [old.public for old in self.generations()[:-1] if old.was_written_to()]
+        return written + sorted(self._root.glob(f"kept-*/{PUBLIC}"))
