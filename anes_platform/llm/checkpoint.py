@@ -16,6 +16,7 @@ WEIGHTS = ["*.safetensors"]
 TOKENIZER_AND_CONFIG = ["*.json", "*.jinja", "*.model", "merges.txt", "vocab.txt"]
 # Some repositories hold the weights a second time, for other runtimes.
 UNUSED = ["*/*", "consolidated*", ".*"]
+REFUSALS = (401, 403, 404)
 
 
 class Version(NamedTuple):
@@ -130,11 +131,7 @@ def _hub_errors(model_id: str) -> Iterator[None]:
             "For a server's model, set `server` too."
         ) from error
     except (httpx2.HTTPError, errors.LocalEntryNotFoundError) as error:
-        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (
-            401,
-            403,
-            404,
-        ):
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in REFUSALS:
             raise UserError(
                 f"The model {model_id} is unknown to the Hugging Face Hub, or is gated or "
                 f"private. Check its spelling. To get access to a gated model, {access}."

@@ -1,8 +1,6 @@
 """What identifies a model: everything that decides its answers, and nothing else."""
 
-import hashlib
 import json
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,8 +8,9 @@ from anes_platform.llm import checkpoint
 from anes_platform.llm.checkpoint import Version
 from anes_platform.llm.memory import check_fits
 from anes_platform.llm.settings import ModelSettings
+from anes_platform.storage.files import fingerprint, write_text
 
-__all__ = ["check_fits", "digest", "identify"]
+__all__ = ["check_fits", "identify"]
 
 FLOAT32_BELOW_PARAMETERS = 1_000_000_000
 
@@ -55,19 +54,11 @@ def identify(settings: ModelSettings, pins: Path) -> dict[str, str]:
     }
 
 
-def digest(value: object) -> str:
-    """A short name for anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def _pinned(pins: Path, key: object, resolve: Callable[[], Version]) -> Version:
-    pin = pins / f"{digest(key)}.json"
+    pin = pins / f"{fingerprint(key)}.json"
     try:
         return Version(**json.loads(pin.read_text()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError:
         version = resolve()
-    pins.mkdir(parents=True, exist_ok=True)
-    draft = pins / f".{uuid.uuid4().hex}"
-    draft.write_text(json.dumps(version._asdict()))
-    draft.replace(pin)
+    write_text(pin, json.dumps(version._asdict()))
     return version

@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from anes_platform.errors import UserError
+from anes_platform.errors import LowOptionMass, UserError
 from anes_platform.llm.checkpoint import fetch
 from anes_platform.llm.distinct import Distinct, distinct
-from anes_platform.llm.identity import check_fits, digest
+from anes_platform.llm.memory import check_fits
 from anes_platform.llm.settings import ModelSettings
 from anes_platform.llm.types import Prompt, Selection
 from anes_platform.storage.answers import AnswerCache
+from anes_platform.storage.files import fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ class LanguageModel:
     ) -> None:
         self.settings = settings
         self.identity = identity
-        folder = cache / digest(identity)
+        folder = cache / fingerprint(sorted(identity.items()))
         self._scores = AnswerCache(folder / "scores", pa.list_(pa.float64()))
         self._selections = AnswerCache(folder / "selections", pa.list_(pa.string()))
         self._replies = AnswerCache(folder / "replies", pa.string())
@@ -181,7 +182,7 @@ class LanguageModel:
 
     def _check_mass(self, prompt: Prompt, mass: float) -> None:
         if not (mass > 0 and mass >= self.settings.min_option_mass):
-            raise UserError(
+            raise LowOptionMass(
                 f"The model {self.settings.name} put too little probability on the option "
                 f"numbers ({mass:.2%}, where min_option_mass is {self.settings.min_option_mass}) "
                 f"when asked {prompt.user[:80]!r}. Use an instruction-tuned model that answers "

@@ -7,7 +7,6 @@ holds its checksum, so a damaged one is noticed and dropped.
 import hashlib
 import logging
 import time
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from anes_platform.storage.files import temporary_beside
 
 log = logging.getLogger(__name__)
 
@@ -70,13 +71,10 @@ class AnswerCache:
         sink = pa.BufferOutputStream()
         pq.write_table(table, sink)
         content = sink.getvalue().to_pybytes()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.folder / f".{uuid.uuid4().hex}"
-        try:
+        path = self.folder / f"{time.time_ns():020d}-{_checksum(content)}.parquet"
+        with temporary_beside(path) as draft:
             draft.write_bytes(content)
-            draft.replace(self.folder / f"{time.time_ns():020d}-{_checksum(content)}.parquet")
-        finally:
-            draft.unlink(missing_ok=True)
+            draft.replace(path)
 
     def _chunks(self) -> Iterator[tuple[np.ndarray, pa.Array]]:
         for path in sorted(self.folder.glob("*.parquet")):

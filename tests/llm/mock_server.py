@@ -32,6 +32,7 @@ class MockServer:
     logprobs: False gives null logprobs. context: silently truncates prompts to so many words.
     lead_in: a token written before the number. mass: the probability of answering with a number.
     reply: text to give whatever was asked. key: the API key that it demands.
+    continues: whether it goes on from a begun reply. banned: a token that it lists but never draws.
     """
 
     def __init__(
@@ -44,10 +45,12 @@ class MockServer:
         mass=0.95,
         reply=None,
         key=None,
+        continues=False,
+        banned=None,
     ):
         self.delay, self.statuses, self.logprobs = delay, list(statuses), logprobs
         self.context, self.lead_in, self.mass = context, lead_in, mass
-        self.reply, self.key = reply, key
+        self.reply, self.key, self.continues, self.banned = reply, key, continues, banned
         self.requests, self.headers = [], []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
@@ -77,13 +80,18 @@ class MockServer:
             return 401, {"error": {"message": f"Incorrect key: {headers['Authorization']}"}}
         if status != 200:
             return status, {"error": {"message": "a planned fault"}}
-        words = sum(len(message["content"].split()) for message in request["messages"])
+        words = sum(len(m["content"].split()) for m in request["messages"][:2])
+        if begun := _begun(request):
+            words += len(begun) + (0 if self.continues else 4)
         usage = {"prompt_tokens": min(words, self.context or words)}
         return 200, {"choices": [self._choice(request)], "usage": usage}
 
     def _choice(self, request):
-        tokens = [] if "response_format" in request else self._write(request)
-        text = "".join(token["token"] for token in tokens) if tokens else _selection(request)
+        if "response_format" in request:
+            tokens, text = [], _selection(request)
+        else:  # The check for truncation pads a selection's one message.
+            tokens = self._write(request) if len(request["messages"]) > 1 else []
+            text = "".join(token["token"] for token in tokens)
         return {
             "message": {"role": "assistant", "content": self.reply or text},
             "finish_reason": "length" if len(tokens) == request["max_tokens"] else "stop",
@@ -92,21 +100,22 @@ class MockServer:
 
     def _write(self, request):
         """Write a character at a time, as a tokenizer that splits digits does."""
-        system, user = (request["messages"][i]["content"] for i in (0, -1))
+        system, user = (message["content"] for message in request["messages"][:2])
         replies = {
             f"{self.lead_in}{option + 1}.": self.mass * probability
             for option, probability in enumerate(expected(system, user))
         }
         replies["I."] = 1 - self.mass
         rng = random.Random(request.get("seed"))
-        written, tokens = "", []
+        written, tokens = _begun(request) if self.continues else "", []
         while written not in replies and len(tokens) < request["max_tokens"]:
             weights = defaultdict(float)
             for reply, probability in replies.items():
                 if reply.startswith(written) and probability:
                     weights[reply[len(written)]] += probability
             ranked = sorted(weights, key=weights.get, reverse=True)
-            sampled = rng.choices(list(weights), list(weights.values()))[0]
+            drawable = [text for text in weights if text != self.banned]
+            sampled = rng.choices(drawable, [weights[text] for text in drawable])[0]
             token = ranked[0] if request.get("temperature") == 0 else sampled
             top = [
                 {"token": text, "logprob": math.log(weights[text] / sum(weights.values()))}
@@ -115,6 +124,10 @@ class MockServer:
             tokens.append({"token": token, "top_logprobs": top})
             written += token
         return tokens
+
+
+def _begun(request):
+    return "".join(m["content"] for m in request["messages"] if m["role"] == "assistant")
 
 
 def _selection(request):

@@ -15,10 +15,12 @@ from pathlib import Path
 
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NAME = "smollm2"
-# Ollama does not read a checkpoint's own chat template, so this repeats SmolLM2's.
+# Ollama does not read a checkpoint's own chat template, so this repeats SmolLM2's. Like the
+# templates in Ollama's library, it leaves a begun reply open.
 TEMPLATE = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n"
+    '{{ range .Messages }}{{ if eq .Role "assistant" }}{{ .Content }}{{ else }}'
+    "<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
+    '{{ if eq .Role "user" }}<|im_start|>assistant\n{{ end }}{{ end }}'
 )
 
 
@@ -29,7 +31,7 @@ def smollm_folder():
 
 
 @contextmanager
-def running_ollama(context=2048):
+def running_ollama(context=2048, repeat_penalty=1.0):
     """Serve SmolLM2-135M-Instruct, and give the URL and the model's name. Skips without Ollama."""
     if not shutil.which("ollama"):
         import pytest
@@ -49,13 +51,20 @@ def running_ollama(context=2048):
             "OLLAMA_NO_CLOUD": "1",
         }
         shutil.copytree(smollm_folder(), home / "checkpoint")  # Ollama refuses symbolic links.
-        (home / "Modelfile").write_text(f'FROM ./checkpoint\nTEMPLATE """{TEMPLATE}"""\n')
+        (home / "Modelfile").write_text(
+            f'FROM ./checkpoint\nTEMPLATE """{TEMPLATE}"""\n'
+            f"PARAMETER repeat_penalty {repeat_penalty}\n"
+        )
         with (home / "log").open("w") as log:
             server = subprocess.Popen(["ollama", "serve"], env=environment, stdout=log, stderr=log)
         try:
             _wait_for(address, server, home / "log")
             created = subprocess.run(
-                ["ollama", "create", NAME], cwd=home, env=environment, capture_output=True, text=True
+                ["ollama", "create", NAME],
+                cwd=home,
+                env=environment,
+                capture_output=True,
+                text=True,
             )
             assert created.returncode == 0, created.stderr
             yield f"http://{environment['OLLAMA_HOST']}/v1", NAME

@@ -10,24 +10,26 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-CORPUS = """Roleplay the person below. The date is November 3, 2020. When questioned, answer just
-with the option number and nothing more. Racially, you are White. You are 42 years old. You are a
-man or a woman. Ideologically, you are slightly conservative, liberal or moderate. Politically, you
-are a strong Republican, Democrat or independent. Religion is important in your life. You are not at
+CORPUS = """
+Roleplay the person below. The date is November 3, 2020. When questioned, answer just with the
+option number and nothing more. Racially, you are White. You are 42 years old. You are a man or
+a woman. Ideologically, you are slightly conservative, liberal or moderate. Politically, you are
+a strong Republican, Democrat or independent. Religion is important in your life. You are not at
 all interested in politics. Your total family income is high. You have health insurance, a
-Bachelor's degree and children living in your household. Your employment is best described as working
-for a for-profit company or organization. You consider yourself a small-town person. You believe that
-people need a lot of help from experts to understand science. You believe that most scientific
-evidence shows childhood vaccines do not cause autism. You have little trust in the news media when
-it comes to reporting the news accurately and fairly. Obedience or self-reliance is a more important
-trait for a child to have. You believe there is a moderate amount of discrimination against women,
-Black people, gays and lesbians, Muslims in the United States today. You favor or oppose a great deal
-that children of unauthorized immigrants automatically get citizenship if they are born in the US, or
-were brought here illegally and have lived here for at least 10 years. You neither agree nor disagree
-somewhat that generations of slavery have created conditions that make it difficult to work their way
-out of the lower class. You favor the death penalty. Question: Do you think the federal government
-should make it easier, or keep these rules about the same as they are now? Answer choices: (1) More
-My answer is { "selected_variables": ["variable", "variable"] } system user assistant model
+Bachelor's degree and children living in your household. Your employment is best described as
+working for a for-profit company or organization. You consider yourself a small-town person. You
+believe that people need a lot of help from experts to understand science. You believe that most
+scientific evidence shows childhood vaccines do not cause autism. You have little trust in the
+news media when it comes to reporting the news accurately and fairly. Obedience or self-reliance
+is a more important trait for a child to have. You believe there is a moderate amount of
+discrimination against women, Black people, gays and lesbians, Muslims in the United States
+today. You favor or oppose a great deal that children of unauthorized immigrants automatically
+get citizenship if they are born in the US, or were brought here illegally and have lived here
+for at least 10 years. You neither agree nor disagree somewhat that generations of slavery have
+created conditions that make it difficult to work their way out of the lower class. You favor
+the death penalty. Question: Do you think the federal government should make it easier, or keep
+these rules about the same as they are now? Answer choices: (1) More My answer is {
+"selected_variables": ["variable", "variable"] } system user assistant model
 
 """
 CHATML = (

@@ -24,7 +24,7 @@ def sees(query: Tensor, key: Tensor, depth: Tensor, end: Tensor, window: Window)
 
 
 class GatheredAttention:
-    """Each block of queries attends to itself and to the few earlier tokens that it descends from."""
+    """Each block of queries attends to itself and to the earlier tokens it descends from."""
 
     def __init__(self, row: Row, windows: set[Window], model: Any) -> None:
         device = model.device

@@ -33,7 +33,7 @@ class Scorer:
         self._checked = False
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, np.ndarray]]:
-        """Each prompt's index and option probabilities, not normalised. Sorted prompts are fastest."""
+        """Each prompt's index and option probabilities, not normalised. Fastest when sorted."""
         encode = self.tokenizer.encode_prompt
         # The longest prompt is likeliest to overflow the context or a sliding window.
         longest = max(range(len(prompts)), key=lambda i: len(prompts[i].system + prompts[i].user))

@@ -24,7 +24,7 @@ def load_weights(folder: Path, precision: str) -> Any:
     """The model, on CUDA when present. Weights that are missing are never made up."""
     transformers_logging.disable_progress_bar()
     try:
-        model, report = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder,
             dtype=getattr(torch, precision),
             trust_remote_code=False,
@@ -36,6 +36,7 @@ def load_weights(folder: Path, precision: str) -> Any:
             f"transformers can't load {folder} as a causal language model: "
             f"{str(error).splitlines()[0]} Download it again, or choose another model."
         ) from error
+    model, report = loaded
     absent = sorted({*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])})
     if absent:
         raise UserError(

@@ -2,11 +2,12 @@
 
 import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletion
-from openai.types.chat.chat_completion import Choice
 
 from anes_platform.errors import UserError
 from anes_platform.llm.settings import ModelSettings
@@ -15,6 +16,7 @@ log = logging.getLogger(__name__)
 
 Messages = list[dict[str, str]]
 PADDING = " x" * 8
+HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
 
 class Client:
@@ -25,26 +27,50 @@ class Client:
         self._key = _read_key(settings.api_key_env)
         self._openai = openai.OpenAI(
             base_url=settings.server,
-            api_key=self._key or "none",  # Left out, it would be OPENAI_API_KEY, for any server.
+            api_key="set by _own_headers",
             max_retries=settings.retries,
             # A redirect, or a proxy for plain HTTP, would show the prompts to another host.
             http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=str(settings.server).startswith("https:")
+                follow_redirects=False,
+                trust_env=str(settings.server).startswith("https:"),
+                event_hooks={"request": [self._own_headers]},
             ),
         )
         self._longest_read_whole: float = -1
+        self._not_continued: set[tuple[str, ...]] = set()
 
-    def complete(self, messages: Messages, **options: Any) -> Choice:
-        try:
+    def complete(self, messages: Messages, **options: Any) -> ChatCompletion:
+        with self._explained():
             completion = self._create(messages, **options)
             self._check_read_whole(messages, completion)
-        except (openai.APIError, ValueError) as error:
-            # Not chained: the server's own words may quote the key.
-            raise UserError(self._explain(error)) from None
-        return completion.choices[0]
+        return completion
+
+    def complete_after(
+        self, messages: Messages, opening: tuple[str, ...], earlier: ChatCompletion, **options: Any
+    ) -> ChatCompletion | None:
+        """Go on from a reply's first tokens, if the server can. `earlier` answered the messages.
+
+        It can if it counts just those tokens more, and so wrapped them in no turn of their own.
+        """
+        if opening in self._not_continued:
+            return None
+        begun = [*messages, {"role": "assistant", "content": "".join(opening)}]
+        with self._explained(), suppress(openai.BadRequestError, openai.UnprocessableEntityError):
+            completion = self._create(begun, **options)
+            if _prompt_tokens(completion) == _prompt_tokens(earlier) + len(opening):
+                return completion
+        self._not_continued.add(opening)
+        return None
 
     def close(self) -> None:
         self._openai.close()
+
+    def _own_headers(self, request: Any) -> None:
+        """The client adds what it finds in OPENAI_* variables, which this server is not to see."""
+        for name in set(request.headers) - HEADERS:
+            del request.headers[name]
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
 
     def _create(self, messages: Any, **options: Any) -> ChatCompletion:
         completion = self._openai.chat.completions.create(
@@ -76,6 +102,14 @@ class Client:
             )
         self._longest_read_whole = max(counted, self._longest_read_whole)
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (openai.APIError, ValueError) as error:
+            # Not chained: the server's own words may quote the key.
+            raise UserError(self._explain(error)) from None
+
     def _explain(self, error: Exception) -> str:
         server, said = self.settings.server, str(error)
         said = (said.replace(self._key, "***") if self._key else said)[:300]
@@ -87,7 +121,7 @@ class Client:
             case openai.NotFoundError():
                 fix = f"Check that it has the model {self.settings.id}, and the URL's path (/v1)."
             case openai.RateLimitError() | openai.InternalServerError():
-                fix = "Run again to go on from here; a lower `concurrency` or more `retries` may help."
+                fix = "Run again to go on; lower `concurrency` or raise `retries` if it recurs."
             case openai.BadRequestError():
                 fix = (
                     "If it limits logprobs, lower `top_logprobs`; if it has none, set `samples`; "

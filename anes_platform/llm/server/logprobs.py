@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,20 @@ UNEXPLORED_SHARE_OF_FOUND = 0.1
 # Servers round their logprobs, so a list that seems to hold everything may not.
 ROUNDING = 1e-6
 END = "\0"
+
+
+class Opening(NamedTuple):
+    """A way to begin the reply."""
+
+    tokens: tuple[str, ...]
+    probability: float
+
+    @property
+    def text(self) -> str:
+        return "".join(self.tokens)
+
+
+START = Opening((), 1.0)
 
 
 class Reading:
@@ -34,9 +48,8 @@ class Reading:
         self._splits_numbers = True
         self.reply_tokens = max(map(len, self._lead_ins)) + len(str(n_options))
 
-    def add(self, tokens: Sequence[Any], finished: bool) -> None:
-        """Take in one reply's `logprobs.content`."""
-        written = ""
+    def add(self, tokens: Sequence[Any], finished: bool, written: str = "") -> None:
+        """Take in the `logprobs.content` of a reply, or of its continuation after `written`."""
         for token in tokens:
             likeliest: dict[str, float] = defaultdict(float)
             for candidate in token.top_logprobs:
@@ -47,23 +60,29 @@ class Reading:
         if finished:
             self._after.setdefault(written, {END: 1.0})
 
-    def is_settled(self) -> bool:
-        """Whether more replies would tell little."""
-        paths = list(self._paths())
-        unexplored = sum(p for before, token, p in paths if self._goes_on(before + token))
-        found = sum(p for before, token, p in paths if self._options(before + token).sum() == 1)
-        return unexplored <= max(UNEXPLORED_PROBABILITY, UNEXPLORED_SHARE_OF_FOUND * found)
+    def gap(self) -> Opening | None:
+        """The likeliest beginning that no reply has continued, if those matter."""
+        openings = list(self._openings())
+        gaps = [opening for opening in openings if self._goes_on(opening.text)]
+        found = sum(
+            opening.probability for opening in openings if self._options(opening.text).sum() == 1
+        )
+        allowed = max(UNEXPLORED_PROBABILITY, UNEXPLORED_SHARE_OF_FOUND * found)
+        if sum(opening.probability for opening in gaps) <= allowed:
+            return None
+        return max(gaps, key=lambda opening: opening.probability)
 
     def probabilities(self) -> np.ndarray:
         """Each option's probability, not normalised."""
         found = np.zeros(self.n_options)
         found_after: dict[str, float] = defaultdict(float)
         reach = {}
-        for before, token, probability in self._paths():
-            if probability and (options := self._options(before + token)).any():
-                found += probability * options / options.sum()
-                found_after[before] += probability
-                reach[before] = probability / self._after[before][token]
+        for opening in self._openings():
+            if opening.probability and (options := self._options(opening.text)).any():
+                before = "".join(opening.tokens[:-1])
+                found += opening.probability * options / options.sum()
+                found_after[before] += opening.probability
+                reach[before] = opening.probability / self._after[before][opening.tokens[-1]]
 
         unlisted = found == 0
         if found_after and unlisted.any():
@@ -75,13 +94,14 @@ class Reading:
             found[unlisted] = reach[where] * bound / 2
         return found
 
-    def _paths(self, before: str = "", reach: float = 1) -> Iterator[tuple[str, str, float]]:
-        """Each reply as far as it is known: the text before its last token, that, its probability."""
-        for token, probability in self._after.get(before, {}).items():
-            if before + token in self._after and self._goes_on(before + token):
-                yield from self._paths(before + token, reach * probability)
+    def _openings(self, start: Opening = START) -> Iterator[Opening]:
+        """Each reply, as far as it is both known and needed."""
+        for token, probability in self._after.get(start.text, {}).items():
+            opening = Opening((*start.tokens, token), start.probability * probability)
+            if opening.text in self._after and self._goes_on(opening.text):
+                yield from self._openings(opening)
             else:
-                yield before, token, reach * probability
+                yield opening
 
     def _goes_on(self, text: str) -> bool:
         """Whether the next token is needed to tell the option."""
@@ -91,7 +111,7 @@ class Reading:
         return any(lead_in.startswith(text) for lead_in in self._lead_ins)
 
     def _options(self, text: str) -> np.ndarray:
-        """Which options this text may name: none, one, or all that begin with a lone first digit."""
+        """The options that this text may name: none, one, or all that share its first digit."""
         numbers = np.arange(1, self.n_options + 1)
         if not (spelt := self._spelt.fullmatch(text)):
             return np.zeros(self.n_options, bool)

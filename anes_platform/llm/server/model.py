@@ -18,9 +18,12 @@ from anes_platform.llm.server.logprobs import Reading
 from anes_platform.llm.settings import ModelSettings
 from anes_platform.llm.types import Prompt, Selection
 
-MOST_REPLIES_PER_READING = 32
+MOST_REPLIES_PER_READING = 64
+# Fair draws would not miss an opening this likely so many times.
+LARGEST_GAP = 0.25
 # Logprobs are then the model's own, whether or not a server scales them by the temperature.
 UNSHAPED = {"temperature": 1, "top_p": 1}
+JSON_STRING = re.compile(r'"(?:[^"\\]|\\["\\/]|\\u[0-9a-fA-F]{4})*"')
 
 
 class ServerModel:
@@ -55,23 +58,41 @@ class ServerModel:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _read(self, prompt: Prompt) -> np.ndarray:
+        """Ask until the replies have shown where the number is written.
+
+        What they left open is continued directly where the server can, and else drawn again.
+        """
         reading = Reading(self.settings.spellings, prompt.n_options)
+        options = {"logprobs": True, "top_logprobs": self.settings.top_logprobs, **UNSHAPED}
+        drawn, gap = None, None
         for attempt in range(MOST_REPLIES_PER_READING):
-            choice = self._client.complete(
-                prompt.messages,
-                max_tokens=reading.reply_tokens,
-                logprobs=True,
-                top_logprobs=self.settings.top_logprobs,
-                seed=_seed(prompt, attempt),
-                **UNSHAPED,
-            )
+            options["seed"] = _seed(prompt, attempt)
+            completion, written = None, ""
+            if drawn and gap:
+                completion = self._client.complete_after(
+                    prompt.messages, gap.tokens, drawn, max_tokens=1, **options
+                )
+                written = gap.text if completion else ""
+            if not completion:
+                completion = drawn = self._client.complete(
+                    prompt.messages, max_tokens=reading.reply_tokens, **options
+                )
+            choice = completion.choices[0]
+            finished = choice.finish_reason == "stop"
             tokens = (choice.logprobs and choice.logprobs.content) or []
-            if choice.finish_reason == "stop" and not tokens and not choice.message.content:
-                continue  # The draw was to say nothing.
-            self._check_logprobs(tokens)
-            reading.add(tokens, finished=choice.finish_reason == "stop")
-            if reading.is_settled():
+            if tokens or choice.message.content or not finished:
+                self._check_logprobs(tokens)
+            elif not written:
+                continue  # The draw was to say nothing, which shows no list.
+            reading.add(tokens, finished, written)
+            if not (gap := reading.gap()):
                 break
+        if gap and gap.probability > LARGEST_GAP:
+            raise UserError(
+                f"The model {self.settings.id} is likely to begin with {gap.text!r}, but the "
+                f"server {self.settings.server} never lets it. Turn off its repetition penalty "
+                "(in Ollama: PARAMETER repeat_penalty 1) and let it sample at temperature 1."
+            )
         return reading.probabilities()
 
     def _check_logprobs(self, tokens: list[Any]) -> None:
@@ -95,8 +116,8 @@ class ServerModel:
         return np.array([answers.count(option) / len(seeds) for option in range(prompt.n_options)])
 
     def _reply(self, prompt: Prompt, **options: Any) -> str:
-        choice = self._client.complete(prompt.messages, max_tokens=REPLY_TOKENS, **options)
-        return choice.message.content or ""
+        completion = self._client.complete(prompt.messages, max_tokens=REPLY_TOKENS, **options)
+        return completion.choices[0].message.content or ""
 
     def _select(self, request: Selection) -> tuple[str, ...]:
         """Ask for the whole selection, then for each group that the reply passed over."""
@@ -122,7 +143,7 @@ class ServerModel:
             "required": [FIELD],
             "additionalProperties": False,
         }
-        choice = self._client.complete(
+        completion = self._client.complete(
             [{"role": "user", "content": text}],
             temperature=0,
             max_tokens=64 + len(json.dumps(names)),
@@ -132,9 +153,7 @@ class ServerModel:
             },
         )
         # Strings, not the whole object: a reply may be fenced or cut short.
-        strings = re.findall(
-            r'"(?:[^"\\]|\\["\\/]|\\u[0-9a-fA-F]{4})*"', choice.message.content or ""
-        )
+        strings = JSON_STRING.findall(completion.choices[0].message.content or "")
         return [json.loads(string, strict=False) for string in strings]
 
 
