@@ -65,11 +65,19 @@ class _TextLoader(yaml.CSafeLoader):
                 problem = f"{key.value!r} is already given on line {line}. Keep one of the two."
                 raise _RepeatedKey(problem=problem, problem_mark=key.start_mark)
         super().flatten_mapping(node)
+        # Overridden keys go, or a mapping that is merged again would seem to repeat them.
         node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
 
 
 class _RepeatedKey(yaml.MarkedYAMLError):
     pass
+
+
+class _Dumper(yaml.CSafeDumper):
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        """Keep a list of numbers on one line."""
+        numbers = all(isinstance(item, int | float) for item in sequence)
+        return super().represent_sequence(tag, sequence, flow_style=numbers)
 
 
 def load_yaml(path: str | Path, model: type[M], prepare: Callable[[Any], Any] | None = None) -> M:
@@ -112,7 +120,7 @@ def parse_yaml(path: Path) -> tuple[yaml.Node | None, Any]:
 
 
 def dump_yaml(data: Any) -> str:
-    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=100)
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ class Column:
     name: str
     texts: list[str]
     index: NDArray[np.intp]
+    row_numbers: NDArray[np.intp]
     dot_is_decimal: bool = True
     title: str = ""
     labels: Mapping[float, str] = field(default_factory=dict)
@@ -33,13 +34,14 @@ class Column:
             values = values.cast(values.type.value_type)
         encoded = pa.chunked_array(values).combine_chunks().dictionary_encode("encode")
         texts = [_text(value) for value in encoded.dictionary.to_pylist()]
-        return cls(name, texts, np.asarray(encoded.indices, dtype=np.intp))
+        index = np.asarray(encoded.indices, dtype=np.intp)
+        return cls(name, texts, index, np.arange(1, len(index) + 1))
 
     def blank_rows(self) -> NDArray[np.bool_]:
         return np.array([not text for text in self.texts], dtype=bool)[self.index]
 
     def keep(self, rows: NDArray[np.bool_]) -> Self:
-        return replace(self, index=self.index[rows])
+        return replace(self, index=self.index[rows], row_numbers=self.row_numbers[rows])
 
     def is_declared_missing(self, value: float) -> bool:
         return any(low <= value <= high for low, high in self.declared_missing)
@@ -56,13 +58,13 @@ def is_blank(text: str) -> bool:
     return text.casefold() in BLANKS
 
 
-def locate(names: Sequence[str], wanted: Sequence[str] | None) -> dict[str, int]:
-    """The position of each wanted column, or of all. Case counts only to tell two apart."""
+def locate(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
+    """The position of each wanted column. Case counts only to tell two apart."""
     positions: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         positions.setdefault(name.casefold(), []).append(position)
     found = {}
-    for name in filter(None, names) if wanted is None else wanted:
+    for name in wanted:
         alike = positions.get(name.casefold(), [])
         matches = [position for position in alike if names[position] == name] or alike
         if len(matches) > 1:

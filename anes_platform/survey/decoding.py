@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,7 +46,6 @@ class Coding:
     missing: Mapping[int, str] = field(default_factory=dict)
     allows: Callable[[float], bool] = lambda _: False
     advice: str = ""
-    numbers_are_codes: bool = True
 
     def lists(self, value: float) -> bool:
         return value in self.codes or value in self.missing
@@ -82,20 +81,19 @@ class Coding:
 
 def decode(column: Column, coding: Coding, ids: Sequence[str]) -> NDArray[np.float64]:
     """Each row's code, NaN for a blank."""
-    labels = {text for text in column.texts if coding.labelled(text)}
-    plain = (text for text in column.texts if text not in labels or INTEGER.fullmatch(text))
-    numbers = read_numbers(column, plain)
-    texts = column.texts
-    if _renumbered(column, coding):
-        texts = [column.labels.get(numbers.get(text, math.nan), text) for text in texts]
-        numbers = {text: value for text, value in numbers.items() if value not in column.labels}
-    elif _holds_numeric_labels(column, coding, numbers):
-        numbers = {text: value for text, value in numbers.items() if not _as_label(coding, value)}
-        texts = [_whole(text) for text in texts]
-    codes = np.empty(len(texts))
-    for position, text in enumerate(texts):
+    if renumbered := _renumbered(column, coding):
+        texts = [text and column.labels.get(float(text), text).strip() for text in column.texts]
+        column = replace(column, texts=texts)
+    numerals = (t for t in column.texts if INTEGER.fullmatch(t) or not coding.labelled(t))
+    numbers = read_numbers(column, numerals)
+    holds_labels = renumbered or _holds_numeric_labels(column, coding, numbers)
+    codes = np.empty(len(column.texts))
+    for position, text in enumerate(column.texts):
+        number = numbers.get(text)
         try:
-            codes[position] = _code(column, coding, text, numbers.get(text))
+            if holds_labels and number is not None and coding.labelled(_spelt(number)):
+                text, number = _spelt(number), None
+            codes[position] = _code(column, coding, text, number)
         except _Unreadable as problem:
             rows = np.flatnonzero(column.index == position)
             others = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
@@ -129,35 +127,34 @@ def _code(column: Column, coding: Coding, text: str, number: float | None) -> fl
 
 def _renumbered(column: Column, coding: Coding) -> bool:
     """Whether the file's labels show it to number the answers its own way, as a factor does."""
-    return any(
-        (codes := coding.meanings(unnumbered(value, label)))
-        and value not in codes
-        and not {value, *codes} <= set(coding.missing)
-        for value, label in column.labels.items()
-    )
-
-
-def _as_label(coding: Coding, value: float) -> list[int]:
-    return coding.labelled(f"{value:.15g}")
-
-
-def _whole(text: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
+    for value, label in column.labels.items():
+        codes = coding.meanings(unnumbered(value, label))
+        if not codes and INTEGER.fullmatch(label) and coding.allows(int(label)):
+            codes = [int(label)]
+        if codes and value not in codes and not {value, *codes} <= set(coding.missing):
+            return True
+    return False
 
 
 def _holds_numeric_labels(column: Column, coding: Coding, numbers: dict[str, float]) -> bool:
     """Where `2` is both a code and another code's label, whether this column holds labels."""
-    as_labels = {value: _as_label(coding, value) for value in numbers.values()}
+    if column.labels or not any(map(INTEGER.fullmatch, coding.codes.values())):
+        return False
+    as_labels = {value: coding.labelled(_spelt(value)) for value in numbers.values()}
     clashes = [value for value, codes in as_labels.items() if codes and value not in codes]
-    if not clashes:
+    words = (text for text in column.texts if text not in numbers)
+    if any(coding.codes.keys() & coding.labelled(word) for word in words):
+        return True
+    if not clashes or not all(as_labels.values()):
         return False
-    has_words = any(coding.labelled(text) for text in column.texts if text not in numbers)
-    if has_words or not all(coding.lists(value) or coding.allows(value) for value in as_labels):
-        return has_words or all(as_labels.values())
-    if coding.numbers_are_codes or not all(as_labels.values()):
-        return False
+    if not all(coding.lists(value) or coding.allows(value) for value in as_labels):
+        return True
     value = clashes[0]
     raise UserError(
-        f"{value:g} in column {column.name} may be an option's number or its label. Write both, "
-        f"as in '{as_labels[value][0]}. {value:g}'."
+        f"{value:g} in column {column.name} may be a code or the label of another. Write cells "
+        f"with both, as in '{as_labels[value][0]}. {value:g}', or put a word in each such label."
     )
+
+
+def _spelt(number: float) -> str:
+    return f"{number:.15g}"

@@ -36,8 +36,8 @@ class Header(NamedTuple):
     names: list[str]
 
 
-def read_delimited(path: Path, wanted: Sequence[str] | None) -> Sheet:
-    header = _find_header(path, wanted or ())
+def read_delimited(path: Path, wanted: Sequence[str]) -> Sheet:
+    header = _find_header(path, wanted)
     check_size(columns=header.width)
     found = locate(header.names, wanted)
     if not found:
@@ -149,8 +149,8 @@ def _parse(path: Path, header: Header, positions: list[int]) -> pa.Table:
         if ragged:
             raise UserError(
                 f"row {ragged[0].number} ({ragged[0].text[:40]!r}) has {ragged[0].actual_columns} "
-                f"cells, but the header has {header.width}. Mend or remove that row, and put quotes "
-                f"around any cell that holds {header.delimiter!r}."
+                f"cells, but the header has {header.width}. Mend or remove that row, and put "
+                f"quotes around any cell that holds {header.delimiter!r}."
             ) from None
         if "UTF8" in str(error):
             raise UserError(NOT_TEXT) from None

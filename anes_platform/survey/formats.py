@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -35,8 +36,8 @@ def naming(path: Path) -> Iterator[None]:
         raise UserError(f"Can't use {path}: {error}") from None
 
 
-def read_sheet(path: Path, wanted: Sequence[str] | None) -> Sheet:
-    """The wanted columns that the file has, or all of them, without the empty rows."""
+def read_sheet(path: Path, wanted: Sequence[str]) -> Sheet:
+    """The wanted columns that the file has, without the empty rows."""
     if not path.is_file():
         raise UserError("there is no such file. Check the path.")
     try:
@@ -53,7 +54,7 @@ def read_sheet(path: Path, wanted: Sequence[str] | None) -> Sheet:
     return Sheet(names, {name: column.keep(filled) for name, column in columns.items()})
 
 
-def _read(path: Path, wanted: Sequence[str] | None) -> Sheet:
+def _read(path: Path, wanted: Sequence[str]) -> Sheet:
     check_size(unpacked=path.stat().st_size)
     ending = path.suffix.lower()
     if ending in WORKBOOKS:
@@ -70,7 +71,7 @@ def _read(path: Path, wanted: Sequence[str] | None) -> Sheet:
     return read_delimited(path, wanted)
 
 
-def _read_zip(path: Path, wanted: Sequence[str] | None) -> Sheet:
+def _read_zip(path: Path, wanted: Sequence[str]) -> Sheet:
     with zipfile.ZipFile(path) as archive, TemporaryDirectory() as folder:
         member = archive.getinfo(_data_member(archive.namelist()))
         check_size(unpacked=member.file_size)  # zipfile yields no more than this
@@ -95,7 +96,7 @@ def _data_member(members: list[str]) -> str:
     raise UserError(f"it holds no data file. Give a file that ends in one of {', '.join(DATA)}.")
 
 
-def _read_parquet(path: Path, wanted: Sequence[str] | None) -> Sheet:
+def _read_parquet(path: Path, wanted: Sequence[str]) -> Sheet:
     from pyarrow import parquet
 
     with parquet.ParquetFile(path) as file:
@@ -108,12 +109,12 @@ def _read_parquet(path: Path, wanted: Sequence[str] | None) -> Sheet:
     return Sheet(names, {name: Column.of(name, table[key]) for name, key in found.items()})
 
 
-def _read_labelled(path: Path, wanted: Sequence[str] | None) -> Sheet:
+def _read_labelled(path: Path, wanted: Sequence[str]) -> Sheet:
     """Stata and SPSS: the codes, with the file's labels beside them."""
     import pyreadstat
 
     is_spss = path.suffix.lower() in SPSS
-    read = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
+    read: Any = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     try:
         _, meta = read(path, metadataonly=True, output_format="dict")
         names = meta.column_names

@@ -11,6 +11,7 @@ MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 SWAP_MARKS = str.maketrans(".,", ",.")
 SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\N{RIGHT SINGLE QUOTATION MARK}](?=\d{3}(?!\d))")
 WITH_POINT = re.compile(r"[+-]?(?=\.?\d)(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?(e[+-]?\d{1,2})?", re.I)
+GROUPED = re.compile(r"0|[1-9]\d{0,2}([.,'\s]\d{3})*")
 WHOLE = re.compile(r"(\d+)[.,]0+")
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?e\+\d{2}", re.I)
 # Spreadsheets round numbers of twelve digits or more when they write them with an exponent.
@@ -19,7 +20,8 @@ ROUNDED_FROM = 10**11
 
 def read_numbers(column: Column, texts: Iterable[str]) -> dict[str, float]:
     """Those of the column's `texts` that are numbers, under the one decimal mark that fits all."""
-    point, comma = {}, {}
+    point: dict[str, float] = {}
+    comma: dict[str, float] = {}
     for text in texts:
         plain = SPACED_THOUSANDS.sub("", text.translate(MINUS))
         for numbers, spelt in ((point, plain), (comma, plain.translate(SWAP_MARKS))):
@@ -46,11 +48,24 @@ def read_numbers(column: Column, texts: Iterable[str]) -> dict[str, float]:
 
 def read_identifiers(column: Column) -> list[str | None]:
     """Each row's identifier, or None for a blank. `3.0` is `3`, but `003` stays as it is."""
-    names = [None if is_blank(text) else _identifier(column, text) for text in column.texts]
+    texts = column.texts
+    if _are_grouped(column):
+        texts = [re.sub(r"\D", "", text) for text in texts]
+    names = [_identifier(column, text) for text in texts]
     return [names[position] for position in column.index.tolist()]
 
 
-def _identifier(column: Column, text: str) -> str:
+def _are_grouped(column: Column) -> bool:
+    """Whether the ids are whole numbers that a spreadsheet wrote with marks between thousands."""
+    texts = [text for text in column.texts if not is_blank(text)]
+    if column.dot_is_decimal and any("." in text for text in texts):
+        return False
+    return all(map(GROUPED.fullmatch, texts)) and not all(map(WHOLE.fullmatch, texts))
+
+
+def _identifier(column: Column, text: str) -> str | None:
+    if is_blank(text) or (column.declared_missing and column.is_declared_missing(float(text))):
+        return None
     if whole := WHOLE.fullmatch(text):
         return whole[1]
     if not SCIENTIFIC.fullmatch(text):

@@ -45,9 +45,9 @@ def read_survey(
         _check_release(sheet, codebook)
         require(sheet, [*required, *(design_columns.values() if design_required else ())])
         if codebook.id:
-            ids = read_ids(sheet.columns[codebook.id])
+            ids = _read_ids(sheet.columns[codebook.id])
         else:
-            ids = [str(row + 1) for row in range(len(sheet.columns[required[0]].index))]
+            ids = [str(row) for row in sheet.columns[required[0]].row_numbers]
         table = {ID_COLUMN: pa.array(ids, pa.string())}
         for name, coding in codings:
             table[name] = pa.array(decode(sheet.columns[name], coding, ids), from_pandas=True)
@@ -64,11 +64,13 @@ def read_answers(path: str | Path, options: Sequence[str]) -> dict[str, int]:
     listed = dict(enumerate(options, start=1))
     choices = "; ".join(f"{number}. {label}" for number, label in listed.items())
     advice = f"Give an option's number or label ({choices}), or leave the cell blank."
-    coding = Coding(listed, advice=advice, numbers_are_codes=False)
+    coding = Coding(listed, advice=advice)
     with naming(Path(path)):
-        id_column, answer_column = _answer_columns(read_sheet(Path(path), None), coding)
-        ids = read_ids(id_column)
+        id_column, answer_column = _answer_columns(Path(path), coding)
+        ids = _read_ids(id_column)
         numbers = decode(answer_column, coding, ids)
+        if np.isnan(numbers).all():
+            raise UserError(f"column {answer_column.name} is empty. Fill in people's answers.")
     return {id_: int(n) - 1 for id_, n in zip(ids, numbers, strict=True) if not math.isnan(n)}
 
 
@@ -78,16 +80,17 @@ def require(sheet: Sheet, names: Iterable[str]) -> None:
         raise UserError(f"it has no column {absent[0]}. {suggest(absent[0], sheet.names)}")
     if absent:
         raise UserError(
-            f"it lacks {len(absent)} columns: {_some(absent)}. Its columns are {_some(sheet.names)}. "
+            f"it lacks {len(absent)} columns: {_some(absent)}. It has {_some(sheet.names)}. "
             "Check that the file and the codebook are of the same survey."
         )
 
 
-def read_ids(column: Column) -> list[str]:
+def _read_ids(column: Column) -> list[str]:
     ids = read_identifiers(column)
     if None in ids:
+        row = column.row_numbers[ids.index(None)]
         raise UserError(
-            f"the id in column {column.name} is blank in data row {ids.index(None) + 1}. "
+            f"the id in column {column.name} is blank in data row {row}. "
             "Give that row an id, or remove it."
         )
     repeated = [str(id_) for id_, count in Counter(ids).items() if count > 1]
@@ -142,19 +145,20 @@ def _design(role: str, column: Column, codebook: Codebook, ids: Sequence[str]) -
     return pa.array(np.where(weights < 0, np.nan, weights), from_pandas=True)
 
 
-def _answer_columns(sheet: Sheet, coding: Coding) -> tuple[Column, Column]:
-    """The columns named id and answer. Of two columns, the id is first unless a name says not."""
-    columns = {name.casefold(): column for name, column in sheet.columns.items()}
-    ids = [name for name in columns if name in ID_HEADERS]
-    answers = [name for name in columns if name == ANSWER_HEADER]
-    if len(columns) == 2:
-        ids = ids or [name for name in columns if name not in answers][:1]
-        answers = answers or [name for name in columns if name not in ids]
-        if ids[0].isdigit() or answers[0].isdigit() or coding.meanings(answers[0]):
+def _answer_columns(path: Path, coding: Coding) -> tuple[Column, Column]:
+    """The columns named id and answer. Of just two, the id is first unless a name says not."""
+    names = [name for name in read_sheet(path, [*ID_HEADERS, ANSWER_HEADER]).names if name]
+    ids = [name for name in names if name.casefold() in ID_HEADERS]
+    answers = [name for name in names if name.casefold() == ANSWER_HEADER]
+    if len(names) == 2:
+        ids = ids or [name for name in names if name not in answers][:1]
+        answers = answers or [name for name in names if name not in ids]
+        if any(name[0].isdigit() or coding.meanings(name) for name in names):
             raise UserError("its first line is data. Put the line `id,answer` above it.")
     if len(ids) != 1 or len(answers) != 1:
         raise UserError(
-            f"its columns are {_some(sheet.names)}. Name one `id` and one `answer`, in a line "
-            "above the data."
+            f"its columns are {_some(names)}. Name one `id` and one `answer`, in a line above "
+            "the data."
         )
+    columns = read_sheet(path, ids + answers).columns
     return columns[ids[0]], columns[answers[0]]

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
+from pydantic import Field
 
 from anes_platform.survey.codebook import Design, Strict
 from anes_platform.yaml_files import load_yaml
@@ -26,7 +27,7 @@ class Question(Strict):
 
     loadings: list[float]
     shares: dict[int, float]
-    missing: dict[int, float] = {}
+    missing: dict[int, float] = Field(default={})
     second_wave: bool = False
 
 
@@ -34,7 +35,7 @@ class Weighting(Strict):
     """`covers` limits a design to those with one of the codes in the column."""
 
     design: Design
-    covers: dict[str, list[int]] = {}
+    covers: dict[str, list[int]] = Field(default={})
 
 
 class Parameters(Strict):
