@@ -85,7 +85,13 @@ def load_topics(path: Path) -> dict[str, Topic]:
 
 
 def simulate_intervals(
-    population: Sample, informative: Floats, n: int, weighted: bool, repeats: int, seed: int
+    population: Sample,
+    informative: Floats,
+    n: int,
+    weighted: bool,
+    repeats: int,
+    seed: int,
+    size: int = 1000,
 ) -> pd.DataFrame:
     """A row per repeat, case and metric: the interval, and the true value that it aims at.
 
@@ -112,7 +118,7 @@ def simulate_intervals(
     for _ in range(repeats):
         rows, design = _draw_people(population, n, weighted, rng)
         sample = _subset(population, rows, rng, N_FOLDS, design)
-        resamples = draw_resamples(sample, 1000, rng.integers(2**32))
+        resamples = draw_resamples(sample, size, rng.integers(2**32))
         scores = {}
         for key, probabilities in predictors.items():
             drawn = rng.multinomial(1, probabilities[rows]).astype(float)
@@ -241,7 +247,7 @@ def expected_jsd(probabilities: Floats, sample: Sample) -> float:
 
 
 def report_intervals(topics: list[Topic], args: argparse.Namespace) -> Iterator[object]:
-    for n, weighted in product(args.respondents, (False, True)):
+    for n, weighted in product(args.respondents, args.weighted):
         frame = pd.concat(
             simulate_intervals(
                 topic.sample,
@@ -261,8 +267,8 @@ def report_intervals(topics: list[Topic], args: argparse.Namespace) -> Iterator[
 
 
 def report_corrected(topics: list[Topic], args: argparse.Namespace) -> Iterator[object]:
-    rng = np.random.default_rng(0)
-    for n_answers, weighted, name in product(args.answers, (False, True), ("noise", "forest")):
+    for n_answers, weighted, name in product(args.answers, args.weighted, ("noise", "forest")):
+        rng = np.random.default_rng(0)
         results = pd.DataFrame(
             simulate_corrected(
                 topic.sample.actual,
@@ -303,9 +309,10 @@ def main() -> None:
     parser.add_argument("report", choices=reports)
     parser.add_argument("--repeats", type=int, help="per topic and setting")
     parser.add_argument(
-        "--respondents", type=int, nargs="+", default=[30, 100, 600, 0], help="0 is everyone"
+        "--respondents", type=int, nargs="+", default=[30, 600, 0], help="0 is everyone"
     )
     parser.add_argument("--answers", type=int, nargs="+", default=[100, 300])
+    parser.add_argument("--weighted", type=int, nargs="+", choices=[0, 1], default=[0, 1])
     args = parser.parse_args()
     for text in reports[args.report](list(load_topics(args.data).values()), args):
         print(text, flush=True)

@@ -1,5 +1,6 @@
 """Out-of-fold prediction: the one place that keeps a fold's answers from its own predictor."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -21,5 +22,9 @@ def out_of_fold(learn: Learner, actual: Ints, fold: Ints, n_options: int) -> Flo
         if not train.any():
             raise TooFewRespondents("All respondents are in one fold, leaving none to learn from.")
         options, answers = np.unique(actual[train], return_inverse=True)
-        probabilities[np.ix_(~train, options)] = learn(train, answers) if len(options) > 1 else 1
+        with warnings.catch_warnings():
+            # Given many options and few people, scikit-learn doubts that they are classes.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            learned = learn(train, answers) if len(options) > 1 else 1.0
+        probabilities[np.ix_(~train, options)] = learned
     return probabilities
