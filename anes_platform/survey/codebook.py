@@ -146,7 +146,7 @@ class Topic(Item):
         if not self.codes:
             raise Mistake("give its `codes`, each with its label, such as `1: Favor`.")
         labels = [option.label for option in self.options] or list(self.codes.values())
-        check_options(labels, "options" if self.options else "codes")
+        _check_labels(labels, "options" if self.options else "codes")
         for index, option in enumerate(self.options):
             if not option.codes:
                 raise Mistake("give this option at least one code.", "options", index)
@@ -159,15 +159,13 @@ class Topic(Item):
         return self
 
 
-def check_options(labels: Sequence[str], *place: str) -> None:
-    """Raise a `Mistake` unless a question can offer these options."""
+def _check_labels(labels: Sequence[str], place: str) -> None:
+    merge = "merge codes under `options`"
     if not MIN_OPTIONS <= len(labels) <= MAX_OPTIONS:
         limit = f"a question takes {MIN_OPTIONS} to {MAX_OPTIONS} options, not {len(labels)}."
-        fix = " Merge codes under `options`." if place and len(labels) > MAX_OPTIONS else ""
-        raise Mistake(limit + fix, *place)
+        raise Mistake(f"{limit} Add answers, or {merge}.", place)
     if twice := _repeated(labels):
-        fix = "Reword one, or merge their codes under `options`." if place else "Reword one."
-        raise Mistake(f"two options read {twice!r}. {fix}", *place)
+        raise Mistake(f"two options read {twice!r}. Reword one, or {merge}.", place)
 
 
 def _repeated(names: Iterable[str]) -> str | None:
