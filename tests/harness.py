@@ -27,8 +27,8 @@ def anes(*arguments, succeeds=True, **options):
     result = subprocess.run(
         [*ANES, *map(str, arguments)], capture_output=True, text=True, timeout=900, **options
     )
-    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
-    assert "Traceback" not in result.stderr, result.stderr
+    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr[-3000:]
+    assert "Traceback" not in result.stderr, result.stderr[-3000:]
     return result
 
 

@@ -184,10 +184,10 @@ def ask(
 def codebook(
     file: Path,
     columns: Annotated[
-        list[str] | None, Option("--column", help="A backstory variable's column. Repeatable.")
+        list[str] | None, Option("--column", help="A backstory variable: COLUMN or NAME=COLUMN. Repeatable.")
     ] = None,
     topics: Annotated[
-        list[str] | None, Option("--topic", help="A topic's column. Repeatable.")
+        list[str] | None, Option("--topic", help="A topic: COLUMN or NAME=COLUMN. Repeatable.")
     ] = None,
     id_column: Annotated[str | None, Option("--id", help="The column of respondent ids.")] = None,
 ) -> None:

@@ -8,7 +8,7 @@ import sys
 from anes_platform.cli.commands import app
 from anes_platform.errors import UserError
 
-DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
+DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
 
 
 def main() -> None:

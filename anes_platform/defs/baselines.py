@@ -27,18 +27,18 @@ def naive_predictions(study: StudyResource) -> None:
 def trained_predictions(predictor: str, partitions: CellPartitions) -> dg.AssetsDefinition:
     key = predictions_asset(predictor)
     complete = dg.AssetCheckSpec("complete_cells", asset=key, blocking=True)
-
-    @dg.asset(
-        key=key,
+    spec = dg.AssetSpec(
+        key,
         description=DESCRIPTIONS[predictor],
         group_name="baselines",
         deps=[topic_folds],
         partitions_def=partitions,
-        backfill_policy=TOGETHER,
         freshness_policy=FRESHNESS,
-        check_specs=[complete],
-        dagster_type=dg.Nothing,
         kinds={"scikitlearn"},
+    )
+
+    @dg.multi_asset(
+        name=key.to_python_identifier(), specs=[spec], check_specs=[complete], backfill_policy=TOGETHER
     )
     def predictions(context: dg.AssetExecutionContext, study: StudyResource) -> Iterator:
         plan, cells = study.plan_for(context)

@@ -13,7 +13,7 @@ from anes_platform.survey.synthetic import is_synthetic
 def survey_file(study: StudyResource) -> dg.MaterializeResult:
     """The data file that study.yaml names."""
     path = study.open().data_file
-    metadata = {"file": path.name, "bytes": path.stat().st_size, "sha256": checksum(path)}
+    metadata: dict = {"file": path.name, "bytes": path.stat().st_size, "sha256": checksum(path)}
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(checksum(path)))
 
 

@@ -83,8 +83,9 @@ def predict_on_workers(instance: dg.DagsterInstance, study: Study, cells: Sequen
                         waiting[_launch(instance, job, request)] = (request, attempts + 1)
     finally:
         for run_id in waiting:
-            if (run := instance.get_run_by_id(run_id)) and run.status.value == "STARTING":
-                instance.report_run_canceled(run)
+            left = instance.get_run_by_id(run_id)
+            if left and left.status == dg.DagsterRunStatus.STARTING:
+                instance.report_run_canceled(left)
 
 
 def _launch(instance: dg.DagsterInstance, job: dg.JobDefinition, request: dg.RunRequest) -> str:

@@ -133,7 +133,7 @@ class Plan:
         return selection_request(self.study.codebook, *arm.cell, arm.variables == ONE_PER_GROUP)
 
     def selection_key(self, arm: Arm) -> Key:
-        source = self.pin(arm) or [self.selection_request(arm), self.identity(arm.predictor)]
+        source = self.pin(arm) or (self.selection_request(arm), self.identity(arm.predictor))
         return Key(slug(arm.predictor), fingerprint("selection", arm, source))
 
     def variables(self, arm: Arm) -> list[str] | None:

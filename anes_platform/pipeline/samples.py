@@ -20,8 +20,8 @@ from anes_platform.study import Study
 MIN_SAMPLE = 10
 
 
-def digest(*arrays: NDArray | None) -> str:
-    content = b"|".join(array.tobytes() for array in arrays if array is not None)
+def digest(*arrays: NDArray) -> str:
+    content = b"|".join(array.tobytes() for array in arrays)
     return hashlib.sha256(content).hexdigest()
 
 
@@ -52,7 +52,7 @@ class People:
     @cached_property
     def design_digest(self) -> str | None:
         design = self.design
-        return design and digest(design.weight, design.unit, design.unit_stratum)
+        return digest(design.weight, design.unit, design.unit_stratum) if design else None
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def _design(everyone: pd.DataFrame) -> SurveyDesign | None:
     placed = everyone.dropna(subset=[part for part in parts if part != "weight"] or ["weight"])
     strata = placed.stratum.fillna("") if "stratum" in parts else pd.Series("", placed.index)
     units = placed.unit if "unit" in parts else placed.respondent_id
-    unit, distinct = pd.MultiIndex.from_arrays([strata, units]).factorize(sort=True)
-    unit_stratum, _ = pd.factorize(distinct.get_level_values(0))
+    unit = placed.groupby([strata, units]).ngroup().to_numpy()
+    unit_stratum, _ = pd.factorize(strata.groupby(unit).first())
     is_eligible = placed.is_eligible.to_numpy()
     return SurveyDesign(placed.weight.to_numpy()[is_eligible], unit[is_eligible], unit_stratum)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -29,7 +29,7 @@ PROJECT = next(p for p in (PACKAGE / "dbt_project", PACKAGE.parent / "dbt_projec
 SOURCES = ("*.yml", "models/**/*.*", "macros/**/*.sql", "tests/**/*.sql")
 DATABASE = "build.duckdb"
 
-Source = pa.Table | Sequence[Path]
+Source: TypeAlias = pa.Table | Sequence[Path]
 
 
 class Outcome(NamedTuple):

@@ -1,6 +1,9 @@
 {{ config(schema='private') }}
 
-with respondents as (select * from {{ ref('respondents') }} where is_eligible)
+with respondents as (
+    select * from {{ ref('respondents') }}
+    where is_eligible
+)
 
 select
     respondent_id,
