@@ -24,7 +24,7 @@ def caveats(results: Results) -> Iterator[str]:
         predictors = [predictor_name(row["predictor"]) for row in rows if row["predictor"]]
         topics = [label(row["topic"]) for row in rows if row["topic"]]
         scope = "; ".join(listed(names) for names in (predictors, topics) if names)
-        yield f"{reason} ({scope})" if scope else reason
+        yield f"{reason.removesuffix('.')} ({scope})." if scope else reason
 
 
 def _weights(results: Results) -> str:
@@ -35,6 +35,6 @@ def _weights(results: Results) -> str:
         "select avg(has_backstory::int) from respondents where exclusion is null"
     )
     return (
-        f"Weighted shares describe complete cases: the {complete:.0%} of the sample who answered "
-        "every backstory question. The weights are not adjusted for those who did not."
+        "Weighted shares describe complete cases: people who answered every backstory question, "
+        f"who are {complete:.0%} of the sample. The weights are not adjusted for the others."
     )

@@ -11,12 +11,12 @@ from anes_platform.report.document import Figure
 from anes_platform.report.results import BASELINES
 from anes_platform.report.wording import MISSING, number
 
-WIDTH = 900
+WIDTH = 916
 LINE = 15
 LETTER = 6.5  # A generous mean width at 12 pixels, as the reader's font is unknown.
 WIDEST_LABEL = 250
 GAP = 22
-VALUE_WIDTH = 48
+VALUE_WIDTH = 36
 MOST_PANELS = 4
 
 # Okabe and Ito's blue, and ColorBrewer's orange and blue ramps: all are colour-blind safe.
@@ -67,9 +67,10 @@ def bars(
     every = [bar for _, panel in panels for bar in panel.values()]
     reach = max(max(bar.value, bar.high or 0, bar.reference or 0) for bar in every) or 1
     per_line = math.ceil(len(panels) / math.ceil(len(panels) / MOST_PANELS))
-    panel_width = min((WIDTH - _label_width(rows)) / per_line - GAP, 420)
+    panel_width = min((WIDTH + GAP - _label_width(rows)) / per_line - GAP, 420)
     drawing = _grid(rows, panels, panel_width, per_line, header=0) | {
-        "scale": (panel_width - VALUE_WIDTH) / reach,
+        "indent": VALUE_WIDTH,
+        "scale": (panel_width - VALUE_WIDTH - 4) / reach,
         "written": lambda value: number(value, style),
     }
     return Figure(name, title, note, "bars.svg", drawing)

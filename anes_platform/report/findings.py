@@ -12,6 +12,7 @@ from anes_platform.report.wording import (
     listed,
     number,
     people,
+    predictor_name,
     span,
 )
 
@@ -52,8 +53,8 @@ def findings(results: Results) -> list[Finding]:
         *contests[:1],
         *_worth(results),
         *contests[1:],
-        *_calibration(results, summed.get(("none", "jsd"), [])),
-        *_weighted(results, summed.get(("survey", "jsd"), [])),
+        *_calibration(results, summed.get(("none", "jsd"), []), is_small),
+        *_weighted(results, summed.get(("survey", "jsd"), []), is_small),
         *_paper_scoring(results),
     ]
     return [*precision, *rest] if is_small else [*rest, *precision]
@@ -73,9 +74,12 @@ def _contest(results: Results, summed: list[Row], is_small: bool) -> Iterator[Fi
         yield Finding(subject, f"At {task}, {verdict}.", [*map(_score, challengers + yardstick)])
 
 
-def _verdict(pairs: list[Row], opponent: str, is_small: bool = False) -> str:
-    """A clause for each outcome that the predictors had against one opponent."""
-    outcomes = [row | {"outcome": _outcome(row, is_small)} for row in pairs]
+def _verdict(pairs: list[Row], opponent: str, is_small: bool) -> str:
+    return _clauses([row | {"outcome": _outcome(row, is_small)} for row in pairs], opponent)
+
+
+def _clauses(outcomes: list[Row], opponent: str = "") -> str:
+    """Each outcome once, with the names of the predictors that had it."""
     return "; ".join(
         outcome.format(own=listed(in_prose(row["predictor"]) for row in rows), other=opponent)
         for outcome, rows in grouped(outcomes, "outcome").items()
@@ -95,11 +99,11 @@ def _outcome(pair: Row, is_small: bool) -> str:
 
 
 def _score(pair: Row) -> str:
-    name = in_prose(pair["predictor"])
+    name = predictor_name(pair["predictor"])
     name = name if name == pair["predictor"] else name.capitalize()
     return (
-        f"{name} against {in_prose(pair['opponent'])}: better in {pair['better']} and worse in "
-        f"{pair['worse']} of {count(pair['cells'], 'cell')}. Mean {_metric(pair)} "
+        f"{name} against {predictor_name(pair['opponent'])}: better in {pair['better']} and "
+        f"worse in {pair['worse']} of {count(pair['cells'], 'cell')}. Mean {_metric(pair)} "
         f"{number(pair['mean_estimate'])} against {number(pair['mean_opponent_estimate'])}."
     )
 
@@ -109,11 +113,11 @@ def _metric(pair: Row) -> str:
     return name if name.isupper() else name.lower()
 
 
-def _calibration(results: Results, summed: list[Row]) -> Iterator[Finding]:
+def _calibration(results: Results, summed: list[Row], is_small: bool) -> Iterator[Finding]:
     versions = [*map(calibrated, results.models)]
     pairs = [row for row in summed if row["predictor"] in versions]
     if against_itself := [row for row in pairs if row["opponent"] in results.models]:
-        verdict = _verdict(against_itself, "the model before calibration")
+        verdict = _verdict(against_itself, "the model before calibration", is_small)
         yield Finding(
             "Calibration",
             f"With real answers to learn from, {verdict}.",
@@ -121,9 +125,9 @@ def _calibration(results: Results, summed: list[Row]) -> Iterator[Finding]:
         )
 
 
-def _weighted(results: Results, summed: list[Row]) -> Iterator[Finding]:
+def _weighted(results: Results, summed: list[Row], is_small: bool) -> Iterator[Finding]:
     if challengers := _challengers(results, summed):
-        verdict = _verdict(challengers, in_prose(FOREST))
+        verdict = _verdict(challengers, in_prose(FOREST), is_small)
         yield Finding(
             "With survey weights",
             f"At matching weighted shares, {verdict}.",
@@ -140,33 +144,31 @@ def _worth(results: Results) -> Iterator[Finding]:
         where variables = 'all' and weighting = 'none' and worth_people is not null
         group by predictor"""
     )
-    rows = [
-        row for row in results.in_order(rows, "predictor") if row["predictor"] in results.models
-    ]
+    rows = results.of_models(results.in_order(rows, "predictor"))
     if rows:
-        yield Finding(
-            "Worth in people",
-            f"As a guide to answer shares, {'; '.join(map(_worth_clause, rows))}.",
-            [
-                f"{row['predictor']}: the random sample that comes as close to the real shares has "
-                f"a size of {people(row['worth'], row['n'])}, with a 95% interval of "
-                f"{people(row['low'], row['n'])} to {people(row['high'], row['n'])} "
-                f"(medians over {count(row['cells'], 'cell')})."
-                for row in rows
-            ],
-        )
+        clauses = _clauses([row | {"outcome": _worth_outcome(row)} for row in rows])
+        yield Finding("Worth in people", f"In the median cell, {clauses}.", [*map(_size, rows)])
 
 
-def _worth_clause(row: Row) -> str:
-    name, low, high = row["predictor"], round(row["low"]), round(row["high"])
+def _worth_outcome(row: Row) -> str:
+    low, high = round(row["low"]), round(row["high"])
+    if row["high"] >= row["n"] and low < 2:
+        return "the sample is too small to tell what the shares of {own} are worth"
     if row["high"] >= row["n"]:
-        if low < 2:
-            return f"the sample is too small to tell what {name} is worth"
-        return f"{name} is worth at least {low:,} people asked at random"
-    if row["high"] < 1:
-        return f"{name} is worth less than one person asked at random"
-    size = f"at most {high:,}" if row["low"] < 1 else span([low, high])
-    return f"{name} is worth {size} {'person' if high == 1 else 'people'} asked at random"
+        size = f"at least {low:,} people"
+    elif high <= 1:
+        size = "no more than one person"
+    else:
+        size = f"{span([low, high])} people" if row["low"] >= 1 else f"at most {high:,} people"
+    return f"the shares of {{own}} are worth {size} asked at random"
+
+
+def _size(row: Row) -> str:
+    worth, low, high = (people(row[column], row["n"]) for column in ("worth", "low", "high"))
+    return (
+        f"{row['predictor']}: as close to the real shares as a random sample of {worth}, with a "
+        f"95% interval of {low} to {high} (medians over {count(row['cells'], 'cell')})."
+    )
 
 
 def _paper_scoring(results: Results) -> Iterator[Finding]:

@@ -13,10 +13,11 @@ from anes_platform.spreadsheets import as_text
 
 LONGEST_UNWRAPPED = 28
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
+_LIGATURE = re.compile(r"(?<=[-`'!?])(?=[-`'])")
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
-    # In braces, these neither continue the row's end before them nor form a ligature.
-    | {letter: f"{{{letter}}}" for letter in "[*-`'"}
+    # In braces, these can't be taken for arguments of the previous row's end.
+    | {letter: f"{{{letter}}}" for letter in "[*"}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -101,7 +102,7 @@ def _is_long(texts: Iterable[str]) -> bool:
 
 
 def _escaped(text: str) -> str:
-    return _CONTROL_CHARACTERS.sub(" ", text).translate(_LATEX)
+    return _LIGATURE.sub("{}", _CONTROL_CHARACTERS.sub(" ", text).translate(_LATEX))
 
 
 def _latex_row(labels: list[str], cells: list[Cell]) -> str:

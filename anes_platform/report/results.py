@@ -53,6 +53,9 @@ class Results:
         ranks = [(column, self._ranks[column]) for column in columns]
         return sorted(rows, key=lambda row: [rank.get(row[name], -1) for name, rank in ranks])
 
+    def of_models(self, rows: Iterable[Row]) -> list[Row]:
+        return [row for row in rows if row["predictor"] in self.models]
+
     @cached_property
     def _ranks(self) -> dict[str, dict[str, int]]:
         orders = {

@@ -26,10 +26,10 @@ def section(results: Results) -> Part:
     if paper := _gains(results, f"family = 'experiment_4' and {AS_IN_THE_PAPER}"):
         introduction = (
             "Each model meets the random forest on the same topic and pool. The first three maps "
-            "are the paper's Figures 2 to 4, scored its way. The last is like for like."
+            "follow the paper's Figures 2 to 4, scored its way. The last is like for like."
         )
         maps = _maps(results, "heatmap", "as the paper scores it", paper)
-        of_models = [r for r in fair if r["metric"] == "jsd" and r["predictor"] in results.models]
+        of_models = results.of_models(row for row in fair if row["metric"] == "jsd")
         maps += _maps(results, "like_for_like_gain", "like for like", of_models)
     else:
         introduction = (

@@ -19,6 +19,7 @@ READOUTS = (
     "JSD, log loss and Brier score use each predictor's probabilities; F1 and Cramér's V use its "
     "likeliest answer."
 )
+SUFFIXES = {"none": "", "survey": "_weighted"}
 METRIC_HEADERS = {metric: Cell(METRIC_NAMES[metric]) for metric in METRICS}
 SCORE_HEADERS = {
     metric: Cell(name, ["higher is better" if metric in ("f1", "cramers_v") else "lower is better"])
@@ -56,7 +57,10 @@ def _distances(results: Results) -> Iterator[Block]:
             f"{label(topic)} ({pool})",
             {
                 predictors.index(row["predictor"]): charts.Bar(
-                    *(row[key] for key in ("predictor", "estimate", "ci_low", "ci_high")),
+                    row["predictor"],
+                    row["estimate"],
+                    row["ci_low"],
+                    row["ci_high"],
                     reference=row["noise_floor"],
                 )
                 for row in rows
@@ -67,7 +71,7 @@ def _distances(results: Results) -> Iterator[Block]:
     yield (
         "Here every predictor is read out in the same way, on the same respondents. The "
         "Jensen-Shannon distance (JSD) runs from 0, for answer shares that match the real ones, "
-        "to 1. The training shares know nothing about anyone, so they show what is gained "
+        "to 1. The training shares know nothing about anyone, so they show what is reached "
         "without a backstory."
     )
     yield charts.bars(
@@ -87,7 +91,7 @@ def _head_to_head(summed: list[Row], weighting: str) -> list[Table]:
         return Cell(number(row["mean_gain"], "+z.3f"), [record])
 
     return pivot(
-        f"head_to_head_{weighting}",
+        f"head_to_head{SUFFIXES[weighting]}",
         f"Head to head, {WEIGHTING_NAMES[weighting]}",
         "The mean gain over the cells that both sides have; positive favours the predictor. A cell "
         "is won or lost only if its paired difference holds at a false-discovery rate of 5%. "
@@ -110,13 +114,12 @@ def _worth(results: Results, weighting: str) -> list[Table]:
         from metrics where variables = 'all' and weighting = ? and worth_people is not null""",
         weighting,
     )
-    rows = [row for row in rows if row["predictor"] in results.models]
     return pivot(
-        f"worth_in_people_{weighting}",
+        f"worth_in_people{SUFFIXES[weighting]}",
         f"Worth in people, by topic and pool, {WEIGHTING_NAMES[weighting]}",
         "The size of the random human sample that is as close to the true shares as the model is, "
         "with its 95% interval. A plus marks the number scored: the survey can vouch for no more.",
-        results.in_order(rows, "topic", "predictor", "pool"),
+        results.in_order(results.of_models(rows), "topic", "predictor", "pool"),
         labels={"topic": "Topic", "predictor": "Model"},
         across=["pool"],
         headers={pool: Cell(pool) for pool in results.pools},
@@ -135,7 +138,7 @@ def _scores(results: Results, weighting: str) -> list[Table]:
         weighting,
     )
     return pivot(
-        f"scores_{weighting}",
+        f"scores{SUFFIXES[weighting]}",
         f"Every cell's scores, {WEIGHTING_NAMES[weighting]}",
         f"Estimates with 95% intervals. {READOUTS}",
         results.in_order(rows, "topic", "pool", "predictor", "metric"),

@@ -28,14 +28,15 @@ FIXED_HEADERS = {metric: Cell(METRIC_NAMES[metric]) for metric in PAPER_METRICS}
 CHOICE_HEADERS = {
     (metric, choice): Cell(METRIC_NAMES[metric], [name])
     for metric in PAPER_METRICS
-    for choice, name in (("best", "paper's pick"), ("held_out", "held out"))
+    for choice, name in (("best", "paper's rule"), ("held_out", "held out"))
 }
 BY_MODEL = {"topic": "Topic", "predictor": "Model"}
 
 
 def section(results: Results) -> Part:
-    forest = [row for row in best_pools(results, "all") if row["predictor"] == FOREST]
-    given_all, selected = (_of_models(results, variables) for variables in ("all", "selected"))
+    best = best_pools(results, "all")
+    given_all, forest = results.of_models(best), [r for r in best if r["predictor"] == FOREST]
+    selected = results.of_models(best_pools(results, "selected"))
     tables: list[Block] = [
         *_experiment_1(results),
         *folded(_experiment_1_gains(results)),
@@ -69,7 +70,8 @@ def section(results: Results) -> Part:
     introduction = (
         "These follow the paper's numbering and scoring: one random draw per respondent for a "
         "model, the likeliest answer for the forest, no weights, and percentile intervals. Higher "
-        "is better for F1 and Cramér's V, and lower for JSD."
+        "is better for F1 and Cramér's V, and lower for JSD. In a small sample, a percentile "
+        "interval can lie wholly above its estimate."
     )
     if not results.models:
         introduction += " Tables 6 and 8 to 11 need a language model."
@@ -81,7 +83,8 @@ def one_per_group(results: Results) -> list[Row]:
     rows = results.rows(
         f"""select topic, predictor, metric, estimate, ci_low, ci_high, n from metrics
         where {AS_IN_THE_PAPER}
-            and (variables = 'one_per_group' or predictor in ('random', 'constant'))"""
+            and variables in ('one_per_group', 'none') and list_contains(?, predictor)""",
+        [*results.models, "random", "constant"],
     )
     return results.in_order(rows, "topic", "predictor", "metric")
 
@@ -137,10 +140,6 @@ def gain_cell(row: Row) -> Cell:
 def best_cell(row: Row) -> Cell:
     cell = estimate_cell(row)
     return Cell(cell.text + incompleteness(row), [*cell.details, row["pool"] or ""])
-
-
-def _of_models(results: Results, variables: str) -> list[Row]:
-    return [row for row in best_pools(results, variables) if row["predictor"] in results.models]
 
 
 def _experiment_1(results: Results) -> list[Table]:

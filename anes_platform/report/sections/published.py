@@ -42,7 +42,7 @@ def _differences(results: Results, topics: list[str]) -> Iterator[str]:
     if not results.models:
         yield "This run has no language model."
     if others:
-        yield f"This run scores {listed(others)}, and the paper scores {PAPER['model']}."
+        yield f"This run scores {listed(others)}, not the paper's {PAPER['model']}."
     own, theirs = (
         [sizes[t] for t in topics] for sizes in (results.sample_sizes, PAPER["respondents"])
     )

@@ -25,7 +25,7 @@ def section(results: Results) -> Part:
     widest = _widest_gaps(results)
     blocks: list[Block] = [*_exaggeration(results, predictors)]
     for topic, rows in topics.items():
-        exhibits = [*_figure(rows, widest.get(topic)), _table(rows)]
+        exhibits: list[Block] = [*_figure(rows, widest.get(topic)), _table(rows)]
         blocks.append(Part(f"{label(topic)}, by subgroup", exhibits, is_folded=True))
     introduction = (
         "A predictor can match the overall shares and still caricature groups. Each is shown with "
