@@ -83,6 +83,8 @@ class FlexAttention:
         self.masks = {window: block_mask(window) for window in windows}
 
     def __call__(self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: Window) -> Tensor:
+        if not torch.compiler.is_compiling():  # It would build the whole score matrix.
+            raise RuntimeError("the layer was not compiled")
         output: Any = flex_attention(
             q, k, v, block_mask=self.masks[window], scale=scale, enable_gqa=True
         )

@@ -11,9 +11,10 @@ import torch
 from anes_platform.errors import UserError
 from anes_platform.llm.local.decoding import Selector
 from anes_platform.llm.local.generation import generate
+from anes_platform.llm.local.linear import tune
 from anes_platform.llm.local.scorer import Scorer
 from anes_platform.llm.local.tokens import ChatTokenizer
-from anes_platform.llm.local.weights import OUT_OF_MEMORY, load_weights, tune
+from anes_platform.llm.local.weights import OUT_OF_MEMORY, load_weights
 from anes_platform.llm.types import Prompt, Selection
 
 

@@ -102,10 +102,9 @@ class CompiledTree(EagerTree):
         self._compiled: dict[torch.nn.Module, Any] = {}
 
     def _launch(self, row: Row, width: int) -> torch.Tensor:
-        # Layers of one kind share their code. Without `fullgraph`, a layer that did not compile
-        # would silently run FlexAttention's dense stand-in.
+        # Layers of one kind share their compiled code.
         self._compiled = self._compiled or {
-            layer: torch.compile(layer.forward, dynamic=False, fullgraph=True)
+            layer: torch.compile(layer.forward, dynamic=False)
             for layer in self.model.get_decoder().layers
         }
         try:

@@ -1,7 +1,6 @@
 """Chat messages as the tokens that the model would be given."""
 
 import re
-from datetime import date
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -18,7 +17,7 @@ LINE = re.compile(r"[^\n]*\n+|[^\n]+")
 # A Unicode noncharacter, put inside text that looks like a special token while it is templated.
 BREAK = "\ufdd0"
 # Some templates write today's date, which would make the same prompt differ from day to day.
-TEMPLATE_OPTIONS = {"strftime_now": date(2024, 7, 26).strftime, "enable_thinking": False}
+FIXED_DATE = "{% macro strftime_now(format) %}26 Jul 2024{% endmacro %}"
 
 
 class Encoded(NamedTuple):
@@ -30,6 +29,8 @@ class ChatTokenizer:
     """A model's tokenizer and chat template. The template alone adds special tokens, BOS too."""
 
     def __init__(self, tokenizer: Any, context: int | None, spellings: tuple[str, ...]) -> None:
+        if tokenizer.chat_template and "strftime_now" in tokenizer.get_chat_template():
+            tokenizer.chat_template = FIXED_DATE + tokenizer.get_chat_template()
         self.tokenizer = tokenizer
         self.context = context
         special = {
@@ -101,7 +102,7 @@ class ChatTokenizer:
 
     def _render(self, messages: list[dict[str, str]]) -> str:
         return self.tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, **TEMPLATE_OPTIONS
+            messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
         )
 
     def _encode_lookalikes_as_text(self, messages: list[dict[str, str]]) -> list[int]:

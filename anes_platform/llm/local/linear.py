@@ -1,0 +1,57 @@
+"""The matrix products that suit a model's device and precision."""
+
+import platform
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+VOCABULARY_SLICE = 16384
+
+
+class OneDnnLinear(nn.Linear):
+    """torch's default for float32 is MKL, which leaves AMD's widest instructions unused."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
+
+
+class MixedLinear(nn.Linear):
+    """Multiplies bfloat16 numbers into float32 sums."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        logits = torch.mm(x.flatten(0, -2), self.weight.T, out_dtype=torch.float32)
+        return logits.unflatten(0, x.shape[:-1])
+
+
+class Float32Linear(nn.Linear):
+    """A slice at a time, since a float32 copy of a large vocabulary takes gigabytes."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        slices = self.weight.split(VOCABULARY_SLICE)
+        logits = torch.cat([x.float() @ weight.float().T for weight in slices], dim=-1)
+        return logits if self.bias is None else logits + self.bias
+
+
+def tune(model: Any) -> None:
+    """Give the model a float32 output layer, and its CPU layers the faster matrix product."""
+    head = model.get_output_embeddings()
+    if model.dtype != torch.float32:
+        mixed = head.bias is None and _multiplies_into_float32(head.weight)
+        head.__class__ = MixedLinear if mixed else Float32Linear
+    elif model.device.type == "cpu" and _has_onednn():
+        for layer in model.modules():
+            if type(layer) is nn.Linear:
+                layer.__class__ = OneDnnLinear
+
+
+def _has_onednn() -> bool:
+    return platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+
+
+def _multiplies_into_float32(weight: Tensor) -> bool:
+    try:
+        torch.mm(weight[:8].detach(), weight[:8].detach().T, out_dtype=torch.float32)
+    except (RuntimeError, TypeError):  # Only CUDA has this product.
+        return False
+    return True
