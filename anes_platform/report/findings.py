@@ -74,14 +74,20 @@ def _contest(results: Results, summed: list[Row], is_small: bool) -> Iterator[Fi
         yield Finding(subject, f"At {task}, {verdict}.", [*map(_score, challengers + yardstick)])
 
 
-def _verdict(pairs: list[Row], opponent: str, is_small: bool) -> str:
-    return _clauses([row | {"outcome": _outcome(row, is_small)} for row in pairs], opponent)
+def _verdict(pairs: list[Row], opponent: str, is_small: bool, kind: str = "models") -> str:
+    return _clauses([row | {"outcome": _outcome(row, is_small)} for row in pairs], kind, opponent)
 
 
-def _clauses(outcomes: list[Row], opponent: str = "") -> str:
-    """Each outcome once, with the names of the predictors that had it."""
+def _clauses(outcomes: list[Row], kind: str, opponent: str = "") -> str:
+    """Each outcome once, with the predictors that had it."""
+
+    def names(rows: list[Row]) -> str:
+        if len(rows) == len(outcomes) > 2:
+            return f"the {len(rows)} {kind}"
+        return listed(in_prose(row["predictor"]) for row in rows)
+
     return "; ".join(
-        outcome.format(own=listed(in_prose(row["predictor"]) for row in rows), other=opponent)
+        outcome.format(own=names(rows), other=opponent)
         for outcome, rows in grouped(outcomes, "outcome").items()
     )
 
@@ -101,9 +107,11 @@ def _outcome(pair: Row, is_small: bool) -> str:
 def _score(pair: Row) -> str:
     name = predictor_name(pair["predictor"])
     name = name if name == pair["predictor"] else name.capitalize()
+    record = [f"{side} in {pair[side]}" for side in ("better", "worse") if pair[side]]
+    cells = count(pair["cells"], "cell")
+    tally = f"{' and '.join(record)} of {cells}" if record else f"no clear difference in {cells}"
     return (
-        f"{name} against {predictor_name(pair['opponent'])}: better in {pair['better']} and "
-        f"worse in {pair['worse']} of {count(pair['cells'], 'cell')}. Mean {_metric(pair)} "
+        f"{name} against {predictor_name(pair['opponent'])}: {tally}. Mean {_metric(pair)} "
         f"{number(pair['mean_estimate'])} against {number(pair['mean_opponent_estimate'])}."
     )
 
@@ -117,11 +125,16 @@ def _calibration(results: Results, summed: list[Row], is_small: bool) -> Iterato
     versions = [*map(calibrated, results.models)]
     pairs = [row for row in summed if row["predictor"] in versions]
     if against_itself := [row for row in pairs if row["opponent"] in results.models]:
-        verdict = _verdict(against_itself, "the model before calibration", is_small)
+        verdict = _verdict(
+            against_itself, "the uncalibrated version", is_small, "calibrated models"
+        )
         yield Finding(
             "Calibration",
-            f"With real answers to learn from, {verdict}.",
-            [_score(row) for row in pairs if row["opponent"] != "marginal"],
+            f"At matching answer shares, {verdict}.",
+            [
+                "A calibrated model has learned from real answers in the other folds.",
+                *(_score(row) for row in pairs if row["opponent"] != "marginal"),
+            ],
         )
 
 
@@ -146,7 +159,7 @@ def _worth(results: Results) -> Iterator[Finding]:
     )
     rows = results.of_models(results.in_order(rows, "predictor"))
     if rows:
-        clauses = _clauses([row | {"outcome": _worth_outcome(row)} for row in rows])
+        clauses = _clauses([row | {"outcome": _worth_outcome(row)} for row in rows], "models")
         yield Finding("Worth in people", f"In the median cell, {clauses}.", [*map(_size, rows)])
 
 
@@ -193,7 +206,7 @@ def _paper_scoring(results: Results) -> Iterator[Finding]:
                 "Likeliest answers overstate the majority, so that comparison is not like for "
                 "like.",
                 *(
-                    f"{row['predictor']} against the random forest, scored the paper's way: mean "
+                    f"{row['predictor']} against random forest, the paper's way: mean "
                     f"JSD {number(row['own'])} against {number(row['forest'])} over "
                     f"{count(row['cells'], 'cell')}."
                     for row in models

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anes_platform.report.charts import LINE, wrap
 from anes_platform.report.document import Cell, Figure, Table
+from anes_platform.report.wording import label
 from anes_platform.spreadsheets import as_text
 
 LONGEST_UNWRAPPED = 28
@@ -81,11 +82,13 @@ def to_latex(table: Table, is_synthetic: bool) -> str:
         rf"p{{{share:.2f}\linewidth}}" if wraps else "l" if n < len(table.label_headers) else "r"
         for n, wraps in enumerate(is_long)
     )
+    # LaTeX numbers the table itself.
+    title = table.title.removeprefix(f"{label(table.name)}. ")
     lines = [
         r"% Needs \usepackage{booktabs,longtable}.",
         r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{longtable}}{{{columns}}}",
-        rf"\caption{{{_escaped(flagged(table.title, is_synthetic))}}}\\",
+        rf"\caption{{{_escaped(flagged(title, is_synthetic))}}}\\",
         r"\toprule",
         _latex_row(table.label_headers, table.headers),
         r"\midrule\endhead",
@@ -112,4 +115,4 @@ def _latex_row(labels: list[str], cells: list[Cell]) -> str:
     for depth in range(max(map(len, details), default=0)):
         small = [rf"\tiny {_escaped(own[depth])}" if depth < len(own) else "" for own in details]
         rows.append([""] * len(labels) + small)
-    return "\\\\*\n".join(" & ".join(row) for row in rows) + r"\\"
+    return "\\\\*[-2pt]\n".join(" & ".join(row) for row in rows) + r"\\"

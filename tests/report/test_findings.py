@@ -35,6 +35,19 @@ def test_only_discoveries_make_a_winner(one_model, gain, is_discovery, floor, ve
     assert f"{floor:.3f}" in findings["Precision"][0]
 
 
+def test_models_with_different_outcomes_get_a_clause_each(variation):
+    variation.run(
+        "update comparisons set gain = if(predictor = 'mock', 1, -1), is_discovery = true"
+    )
+    headline, evidence = variation.report().findings["Answer shares"]
+    assert headline.endswith(
+        "mock beat the random forest in every cell; "
+        "the random forest beat other-1.5b in every cell."
+    )
+    assert "better in 4 of 4 cells" in evidence[0]
+    assert "worse in 4 of 4 cells" in evidence[1]
+
+
 def test_a_win_under_the_papers_scoring_is_no_win(one_model):
     one_model.run("update comparisons set gain = 0.1, is_discovery = readout = 'paper'")
     findings = one_model.report().findings
@@ -59,7 +72,7 @@ def test_means_cover_only_the_cells_that_both_sides_have(one_model, subject, met
         group by predictor order by predictor"""
     )
     evidence = one_model.report().findings[subject][1][0]
-    assert "of 2 cells" in evidence
+    assert " 2 cells." in evidence
     assert evidence.endswith(f"{own:.3f} against {forest:.3f}.")
 
 

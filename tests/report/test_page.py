@@ -136,6 +136,12 @@ def test_subgroups_show_size_real_and_simulated_shares(report, variation):
     ]
 
 
+def test_tiny_subgroups_give_away_nobodys_answer(report, variation):
+    assert variation.values("select min(n) from subgroup_shares") == [1]
+    assert min(int(row["n"]) for row in report.records("subgroups_gun_regulation")) == 5
+    assert min(int(row[2]) for row in report.table("subgroups_gun_regulation")[1:]) == 5
+
+
 def test_a_question_without_real_answers_is_called_simulated(report, variation):
     [name] = [name for name in report.files("svg") if name.startswith("question")]
     [note] = variation.values("select distinct note from question_estimates")
@@ -174,7 +180,8 @@ def test_with_no_model_the_heatmaps_compare_baselines_and_say_so(variation):
     assert "table_7" in report.files("csv")
     assert "table_6" not in report.files("csv")
     for name in HEATMAPS:
-        assert "logistic regression, not a model" in report.figure_texts(name)[0]
+        assert "not a language model" in report.figure_texts(name)[0]
+        assert "logistic regression" in report.figure_texts(name)
 
 
 def test_a_study_with_only_a_question_has_a_report(variation):

@@ -37,7 +37,7 @@ def section(results: Results) -> Part:
             "their place, these compare two baselines."
         )
         of_logistic = [row for row in fair if row["predictor"] == "logistic"]
-        maps = _maps(results, "heatmap", "for logistic regression, not a model", of_logistic)
+        maps = _maps(results, "heatmap", "for a baseline, not a language model", of_logistic)
     blocks: list[Block] = [introduction, *maps]
     return Part("Heatmaps", blocks if maps else [])
 

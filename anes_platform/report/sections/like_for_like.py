@@ -78,7 +78,8 @@ def _distances(results: Results) -> Iterator[Block]:
         "like_for_like_jsd",
         "Distance from the real answer shares",
         "JSD of averaged probabilities, unweighted, with 95% intervals; shorter is better. The "
-        "diamond is the noise floor, which a perfect predictor would score. Pools are in brackets.",
+        "diamond is the noise floor: what a perfect predictor would score on average. Pools are in "
+        "brackets.",
         [*map(predictor_name, predictors)],
         panels,
         ".3f",

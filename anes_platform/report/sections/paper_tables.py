@@ -37,34 +37,18 @@ def section(results: Results) -> Part:
     best = best_pools(results, "all")
     given_all, forest = results.of_models(best), [r for r in best if r["predictor"] == FOREST]
     selected = results.of_models(best_pools(results, "selected"))
+    over_1, forest_2 = _own_and_forest(gains(results, 2))
+    over_2, forest_3 = _own_and_forest(gains(results, 3))
     tables: list[Block] = [
         *_experiment_1(results),
         *folded(_experiment_1_gains(results)),
         *_best("table_6", "Table 6. Experiment 2: the model's best pools", given_all),
         *_best("table_7", "Table 7. Experiment 2: the random forest's best pools", forest),
-        *_gains(
-            "table_8",
-            "Table 8. Experiment 2: gain over Experiment 1",
-            gains(results, 2, f"opponent != '{FOREST}'"),
-        ),
-        *_gains(
-            "table_9",
-            "Table 9. Experiment 2: gain over the forest's best pool",
-            gains(results, 2, f"opponent = '{FOREST}'"),
-        ),
+        *_gains("table_8", "Table 8. Experiment 2: gain over Experiment 1", over_1),
+        *_gains("table_9", "Table 9. Experiment 2: gain over the forest's best pool", forest_2),
         *_best("table_10", "Table 10. Experiment 3: best pools, by own selection", selected),
-        *folded(
-            _gains(
-                "table_10_gains",
-                "Experiment 3: gain over Experiment 2",
-                gains(results, 3, f"opponent != '{FOREST}'"),
-            )
-        ),
-        *_gains(
-            "table_11",
-            "Table 11. Experiment 3: gain over the forest's best pool",
-            gains(results, 3, f"opponent = '{FOREST}'"),
-        ),
+        *folded(_gains("table_10_gains", "Experiment 3: gain over Experiment 2", over_2)),
+        *_gains("table_11", "Table 11. Experiment 3: gain over the forest's best pool", forest_3),
         *folded(_selections(results)),
     ]
     introduction = (
@@ -140,6 +124,12 @@ def gain_cell(row: Row) -> Cell:
 def best_cell(row: Row) -> Cell:
     cell = estimate_cell(row)
     return Cell(cell.text + incompleteness(row), [*cell.details, row["pool"] or ""])
+
+
+def _own_and_forest(rows: list[Row]) -> tuple[list[Row], list[Row]]:
+    """A model's gains over its own earlier experiment, and over the forest."""
+    own = [row for row in rows if row["opponent"] != FOREST]
+    return own, [row for row in rows if row["opponent"] == FOREST]
 
 
 def _experiment_1(results: Results) -> list[Table]:

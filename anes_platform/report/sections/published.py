@@ -110,7 +110,10 @@ def _beside(
         for row in rows
         if row["topic"] in topics
     ]
-    note = f"95% intervals. The published ones are from Table {name} of {PAPER['citation']}."
+    note = (
+        "95% intervals under the paper's scoring, which reads out models and the forest "
+        f"differently. The published ones are from Table {name} of {PAPER['citation']}."
+    )
     return pivot(
         f"published_{name.lower()}",
         f"Beside Table {name}. {subject}",

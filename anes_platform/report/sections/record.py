@@ -53,28 +53,28 @@ def methods(results: Results) -> Part:
         """select variable_group as name, string_agg(variable, ', ' order by position) as members
         from variables where not is_topic group by name order by min(position)"""
     )
-    blocks: list[Block] = [
-        "Design. The study follows Miranda and Balbi, “Simulating Public Opinion” (Entropy 27(9), "
-        "923, 2025). A model is told a respondent's backstory and asked a question that the "
+    paragraphs = {
+        "Design": "The study follows Miranda and Balbi, “Simulating Public Opinion” (Entropy "
+        "27(9), 923, 2025). A model is told a respondent's backstory and asked a question that the "
         "respondent has answered. A pool is a set of variable groups, and a cell is one topic with "
         "one pool. "
         + " ".join(f"Group {group['name']} holds {group['members']}." for group in groups),
-        "Predictors. Each gives a probability for every option. The random forest, the logistic "
+        "Predictors": "Each gives a probability for every option. The random forest, logistic "
         "regression, the training shares and the constant answer learn from real answers in two "
         "of three folds, and are scored on the third. A language model sees no real answer to the "
         "topic, unless it is calibrated, which also uses the other folds only.",
-        "Metrics. The Jensen-Shannon distance between answer shares is in base 2. F1 is weighted "
-        "by support. Each metric is computed within a fold, and averaged over the folds.",
-        f"Intervals. Each rests on {results.fact('study', 'bootstrap')} resamples, the same for "
-        "all predictors, so that differences are paired. The paper's tables keep its percentile "
+        "Metrics": "The Jensen-Shannon distance between answer shares is in base 2. F1 is "
+        "weighted by support. Each metric is computed within a fold, and averaged over the folds.",
+        "Intervals": f"Each rests on {results.fact('study', 'bootstrap')} resamples, the same "
+        "for all predictors, so that differences are paired. The paper's tables keep its percentile "
         "intervals. The others are t intervals, widened for the amount by which noise inflates a "
         "distance. Weighted results use Rao-Wu replicates of the survey's design. False "
         "discoveries are controlled by Benjamini and Hochberg's method within each family of "
         "comparisons.",
-    ]
+    }
     if citation := results.fact("data", "citation"):
-        source = "Codebook" if results.is_synthetic else "Data"
-        blocks.append(f"{source}. {citation}")
+        paragraphs["Codebook" if results.is_synthetic else "Data"] = citation
+    blocks: list[Block] = [Part(title, [text]) for title, text in paragraphs.items()]
     blocks += folded(
         listing(
             "provenance",

@@ -8,15 +8,19 @@ from anes_platform.report.exports import file_stem
 from anes_platform.report.results import FOREST, Results, Row, grouped
 from anes_platform.report.wording import WEIGHTING_NAMES, count, label, number, predictor_name
 
+# The shares of a smaller group say little, and could give away a person's answer.
+SMALLEST_GROUP = 5
+
 
 def section(results: Results) -> Part:
     predictors = [*results.models, FOREST]
     shares = results.rows(
-        """select
+        f"""select
             topic, variable, subgroup, predictor, pool, weighting, option, option_label, n,
             actual_share, simulated
         from subgroup_shares
         where weighting = ? and list_contains(?, predictor) and simulated is not null
+            and n >= {SMALLEST_GROUP}
         order by subgroup_position, subgroup, option""",
         results.weighting,
         predictors,
@@ -29,7 +33,7 @@ def section(results: Results) -> Part:
         blocks.append(Part(f"{label(topic)}, by subgroup", exhibits, is_folded=True))
     introduction = (
         "A predictor can match the overall shares and still caricature groups. Each is shown with "
-        "all the variables of its largest pool."
+        f"all the variables of its largest pool. Groups of under {SMALLEST_GROUP} are not listed."
     )
     return Part("Subgroups", [introduction, *blocks] if blocks else [])
 
@@ -71,8 +75,8 @@ def _exaggeration(results: Results, predictors: list[str]) -> list[Block]:
 def _widest_gaps(results: Results) -> dict[str, Row]:
     """For each topic, the variable and option on which groups really differ the most."""
     rows = results.rows(
-        """select topic, variable, option from subgroup_shares
-        where weighting = ? group by topic, variable, option
+        f"""select topic, variable, option from subgroup_shares
+        where weighting = ? and n >= {SMALLEST_GROUP} group by topic, variable, option
         qualify row_number() over (
             partition by topic
             order by round(
@@ -129,9 +133,9 @@ def _table(shares: list[Row]) -> Table:
     options = " / ".join(name for _, name in grouped(shares, "option", "option_label"))
     return Table(
         f"subgroups_{file_stem(first['topic'])}",
-        f"{label(first['topic'])}: real and simulated shares in every subgroup",
+        f"{label(first['topic'])}: real and simulated shares by subgroup",
         f"Percentages, {WEIGHTING_NAMES[first['weighting']]}, in the order {options}. The real "
-        "shares of a small group are noisy.",
+        f"shares of a small group are noisy, and groups of under {SMALLEST_GROUP} are not listed.",
         shares,
         ["Variable", "Subgroup"],
         [Cell("Size"), Cell("Real"), *(Cell(predictor_name(n), [pool]) for n, pool in predictors)],
