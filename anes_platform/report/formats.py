@@ -86,7 +86,7 @@ def to_latex(table: Table, is_synthetic: bool) -> str:
     title = table.title.removeprefix(f"{label(table.name)}. ")
     lines = [
         r"% Needs \usepackage{booktabs,longtable}.",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}",
         rf"\begin{{longtable}}{{{columns}}}",
         rf"\caption{{{_escaped(flagged(title, is_synthetic))}}}\\",
         r"\toprule",

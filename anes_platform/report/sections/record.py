@@ -66,7 +66,7 @@ def methods(results: Results) -> Part:
         "Metrics": "The Jensen-Shannon distance between answer shares is in base 2. F1 is "
         "weighted by support. Each metric is computed within a fold, and averaged over the folds.",
         "Intervals": f"Each rests on {results.fact('study', 'bootstrap')} resamples, the same "
-        "for all predictors, so that differences are paired. The paper's tables keep its percentile "
+        "for all predictors, so differences are paired. The paper's tables keep its percentile "
         "intervals. The others are t intervals, widened for the amount by which noise inflates a "
         "distance. Weighted results use Rao-Wu replicates of the survey's design. False "
         "discoveries are controlled by Benjamini and Hochberg's method within each family of "
