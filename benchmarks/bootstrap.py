@@ -2,7 +2,7 @@
 
     python -m benchmarks.bootstrap DATA.csv [--loop-cells 2]
 
-The product scores the whole grid. The loop takes about half an hour for that, so it is timed on
+The product scores the whole grid. The loop is too slow for that, so it is timed on
 a few cells and scaled; `--loop-cells 70` runs it all.
 """
 
