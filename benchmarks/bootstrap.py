@@ -70,16 +70,18 @@ def main() -> None:
     start, cells = perf_counter(), []
     for topic, pools in zip(topics, forests, strict=True):
         resamples = draw_resamples(topic.sample, 1000, seed=0)
-        cells += [(mode(p), resamples, score(p, mode(p), resamples)) for p in pools]
+        cells += [(mode(p), topic.sample, score(p, mode(p), resamples)) for p in pools]
     product_time = perf_counter() - start
 
-    start, difference = perf_counter(), 0.0
+    loop_time = difference = 0.0
     for cell in np.linspace(0, len(cells) - 1, args.loop_cells).round().astype(int):
-        predicted, resamples, scores = cells[cell]
-        expected, found = loop(predicted, resamples), paper_rows(scores)
+        predicted, sample, scores = cells[cell]
+        resamples, found = draw_resamples(sample, 1000, seed=0), paper_rows(scores)
+        start = perf_counter()
+        expected = loop(predicted, resamples)
+        loop_time += (perf_counter() - start) * len(cells) / args.loop_cells
         np.testing.assert_allclose(found, expected, atol=1e-6)
         difference = max(difference, (found - expected).abs().max(axis=None))
-    loop_time = (perf_counter() - start) * len(cells) / args.loop_cells
 
     print(f"product: {product_time:.2f} s for {len(cells)} cells of {len(scores)} rows")
     print(f"loop: {loop_time:.0f} s for cells of 3 rows, scaled from {args.loop_cells} cells")
