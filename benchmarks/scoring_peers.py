@@ -64,7 +64,8 @@ def ollama_requests(url: str, name: str, prompts: Sequence[Prompt]) -> list[np.n
 
 def matrix_product_rate(model: Any, seconds: float = 3) -> float:
     """Sustained FLOP/s of the model's widest layer alone."""
-    layer = model.get_decoder().layers[0].mlp.up_proj
+    parts = model.get_decoder().layers[0].named_modules()
+    layer = next(part for name, part in parts if name.endswith("up_proj"))
     rows = 16384 if model.device.type == "cuda" else 1024
     x = torch.randn(rows, layer.in_features, device=model.device, dtype=model.dtype)
     products, start = 0, time.perf_counter()

@@ -1,6 +1,7 @@
 """A local model's files, in a folder or on the Hugging Face Hub."""
 
 import hashlib
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,13 +55,14 @@ def folder_version(folder: Path) -> Version:
 
 def hub_version(model_id: str, revision: str | None) -> Version:
     """Ask the Hub for a model's commit and size, without downloading its weights."""
-    import httpx2
     import huggingface_hub as hub
 
     with _hub_errors(model_id):
         try:
             info = hub.model_info(model_id, revision=revision, timeout=30)
-        except (httpx2.TransportError, hub.errors.OfflineModeIsEnabled):
+        except (hub.errors.HfHubHTTPError, hub.errors.HFValidationError):
+            raise
+        except Exception:  # No connection. The type depends on the Hub client's HTTP library.
             config = hub.hf_hub_download(
                 model_id, "config.json", revision=revision, local_files_only=True
             )
@@ -89,7 +91,9 @@ def fetch(model_id: str, revision: str, *, weights: bool) -> Path:
 
 
 def _count_parameters(folder: Path) -> int:
-    shards = [path for path in model_files(folder) if path.suffix == ".safetensors"]
+    shards = {path for path in model_files(folder) if path.suffix == ".safetensors"}
+    if (index := folder / "model.safetensors.index.json").exists():
+        shards = {folder / name for name in json.loads(index.read_text())["weight_map"].values()}
     if not shards or not (folder / "config.json").exists():
         raise _no_weights(str(folder))
     total = 0
@@ -98,8 +102,8 @@ def _count_parameters(folder: Path) -> int:
             with safe_open(shard, framework="numpy") as tensors:
                 names = tensors.keys()
                 total += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
-        except SafetensorError as error:
-            raise UserError(f"{shard} is damaged ({error}). Download it again.") from error
+        except (SafetensorError, FileNotFoundError) as error:
+            raise UserError(f"{shard} is missing or damaged. Download it again.") from error
     return total
 
 
@@ -112,7 +116,6 @@ def _no_weights(where: str) -> UserError:
 
 @contextmanager
 def _hub_errors(model_id: str) -> Iterator[None]:
-    import httpx2
     from huggingface_hub import errors
 
     access = (
@@ -130,7 +133,9 @@ def _hub_errors(model_id: str) -> Iterator[None]:
             f"{model_id} is neither a folder nor a Hugging Face name like owner/model. "
             "For a server's model, set `server` too."
         ) from error
-    except (httpx2.HTTPError, errors.LocalEntryNotFoundError) as error:
+    except UserError:
+        raise
+    except Exception as error:
         if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in REFUSALS:
             raise UserError(
                 f"The model {model_id} is unknown to the Hugging Face Hub, or is gated or "
@@ -138,5 +143,6 @@ def _hub_errors(model_id: str) -> Iterator[None]:
             ) from error
         raise UserError(
             f"The model {model_id} is not on this machine, and the Hugging Face Hub did not "
-            "deliver it. Check the connection, or give a folder that holds the model."
+            f"deliver it ({type(error).__name__}). Check the connection and the free disk space, "
+            "or give a folder that holds the model."
         ) from error

@@ -111,7 +111,7 @@ def test_a_downloaded_model_is_the_same_offline(identity_of, monkeypatch, tmp_pa
     smollm_folder()
     online = identity_of(SMOLLM)
     shutil.rmtree(tmp_path / "pins")
-    fake_hub(monkeypatch, error=httpx2.ConnectError("no network"))
+    fake_hub(monkeypatch, error=ConnectionError("no network"))
     assert identity_of(SMOLLM) == online
     with pytest.raises(UserError, match="not on this machine"):
         identity_of("owner/model")

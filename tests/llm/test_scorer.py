@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from anes_platform.errors import UserError
-from anes_platform.llm.local import attention, passes
+from anes_platform.llm.local import attention, linear, passes
 from anes_platform.llm.local.model import LocalModel
 from anes_platform.llm.local.tree import count_tokens, pack
 from anes_platform.llm.options import DEFAULT_SPELLINGS
@@ -51,7 +51,8 @@ def test_any_order_and_grouping_equals_a_plain_pass(folder, local, prompts, widt
     assert pass_in_use(local) is passes.EagerTree
 
 
-def test_a_real_model_equals_a_plain_pass():
+def test_a_real_model_equals_a_plain_pass(monkeypatch):
+    monkeypatch.setattr(linear, "TOKEN_SLICE", 50)
     prompts = survey(ages=(42,), sizes=(2, 3))[1:]
     local = load(smollm_folder())
     assert_plain(smollm_folder(), prompts, local.score(prompts), tolerance=2e-4)
@@ -59,7 +60,8 @@ def test_a_real_model_equals_a_plain_pass():
     assert plain(smollm_folder(), prompts[0]).sum() > 0.5
 
 
-def test_bfloat16_keeps_the_tree_and_float32_logits(folder):
+def test_bfloat16_keeps_the_tree_and_float32_logits(folder, monkeypatch):
+    monkeypatch.setattr(linear, "VOCABULARY_SLICE", 100)
     local = load(folder, "bfloat16")
     for i, result in local.score(PROMPTS):
         exact = plain(folder, PROMPTS[i])

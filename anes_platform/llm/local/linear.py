@@ -1,5 +1,6 @@
 """The matrix products that suit a model's device and precision."""
 
+import inspect
 import platform
 from typing import Any
 
@@ -7,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 VOCABULARY_SLICE = 16384
+TOKEN_SLICE = 1024
 
 
 class OneDnnLinear(nn.Linear):
@@ -33,6 +35,20 @@ class Float32Linear(nn.Linear):
         return logits if self.bias is None else logits + self.bias
 
 
+class InSlices(nn.Module):
+    """A feed-forward block on part of a row at a time.
+
+    A whole row's activations are so large that the allocator would fetch fresh pages for each.
+    """
+
+    def __init__(self, block: nn.Module) -> None:
+        super().__init__()
+        self.block = block
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.cat([self.block(part) for part in x.split(TOKEN_SLICE, dim=-2)], dim=-2)
+
+
 def tune(model: Any) -> None:
     """Give the model a float32 output layer, and its CPU layers the faster matrix product."""
     head = model.get_output_embeddings()
@@ -43,6 +59,14 @@ def tune(model: Any) -> None:
         for layer in model.modules():
             if type(layer) is nn.Linear:
                 layer.__class__ = OneDnnLinear
+    if model.device.type == "cpu":
+        for layer in list(model.modules()):
+            if _is_feed_forward(getattr(layer, "mlp", None)):
+                layer.mlp = InSlices(layer.mlp)
+
+
+def _is_feed_forward(block: Any) -> bool:
+    return hasattr(block, "gate_proj") and len(inspect.signature(block.forward).parameters) == 1
 
 
 def _has_onednn() -> bool:

@@ -39,8 +39,12 @@ def load_weights(folder: Path, precision: str) -> Any:
             f"The checkpoint in {folder} lacks {len(absent)} of the weights that its config.json "
             f"describes, such as {absent[0]}. Download or convert it again."
         )
+    if not torch.cuda.is_available():
+        return model
+    # cuDNN's attention builds a plan for every new length, and lengths here keep changing.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
-        return model.to("cuda") if torch.cuda.is_available() else model
+        return model.to("cuda")
     except torch.OutOfMemoryError:
         raise UserError(OUT_OF_MEMORY) from None
 
