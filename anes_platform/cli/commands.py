@@ -184,7 +184,8 @@ def ask(
 def codebook(
     file: Path,
     columns: Annotated[
-        list[str] | None, Option("--column", help="A backstory variable: COLUMN or NAME=COLUMN. Repeatable.")
+        list[str] | None,
+        Option("--column", help="A backstory variable: COLUMN or NAME=COLUMN. Repeatable."),
     ] = None,
     topics: Annotated[
         list[str] | None, Option("--topic", help="A topic: COLUMN or NAME=COLUMN. Repeatable.")

@@ -27,6 +27,11 @@ select
     avg(estimate) filter (metric = 'cramers_v' and readout = 'paper') as "paper's V"
 from scores group by predictor order by "JSD"
 """
+# Reasons that differ only in their counts are told once.
+LEFT_OUT = """
+select min(reason), string_agg(distinct predictor, ', ' order by predictor) from omissions
+group by regexp_replace(reason, '[0-9]+', '', 'g') order by 1
+"""
 FLOOR = "select max(n), avg(noise_floor) from metrics where weighting = 'none' and pool is null"
 
 
@@ -49,9 +54,7 @@ def print_results(folder: Path) -> None:
         print_table(rows, [column[0] for column in result.description])
     print("\nJSD and F1 read every predictor out alike. Lower JSD is better", end="")
     print(f"; a perfect predictor would score {noise_floor:.3f} here." if noise_floor else ".")
-    left_out = """select reason, string_agg(distinct predictor, ', ' order by predictor)
-        from omissions group by reason order by count(*) desc, reason limit 4"""
-    with query(folder, left_out) as result:
+    with query(folder, LEFT_OUT) as result:
         for reason, predictors in result.fetchall():
             print(f"Left out{f' ({predictors})' if predictors else ''}: {reason}")
     print(f"\nReport  {folder / 'report.html'}")

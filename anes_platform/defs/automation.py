@@ -43,10 +43,11 @@ def prediction_runs(study: Study, work: Mapping[str, Sequence[Cell]]) -> list[dg
     ]
 
 
-def _is_busy(instance: dg.DagsterInstance) -> bool:
+def _is_busy(instance: dg.DagsterInstance, tags: Mapping[str, str] | None = None) -> bool:
+    """Whether a backfill is under way, or a run with these tags."""
     statuses = [dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
     backfills = instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]))
-    return bool(backfills or instance.get_runs_count(dg.RunsFilter(statuses=statuses)))
+    return bool(backfills or instance.get_runs_count(dg.RunsFilter(statuses=statuses, tags=tags)))
 
 
 def _catch_up(study: Study, wanted: Mapping[str, Sequence[Cell]]) -> list[dg.RunRequest]:
@@ -71,11 +72,13 @@ def schedule(study: Study, job: UnresolvedAssetJobDefinition) -> dg.ScheduleDefi
     )
     def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Computes the cells that are missing or stale."""
-        if _is_busy(context.instance):
+        if _is_busy(context.instance, {"dagster/schedule_name": "backfill"}):
             return dg.SkipReason(BUSY)
         study = Study.open(folder)
         runs = _catch_up(study, dict.fromkeys(predictors(study), study.cells()))
-        return runs or _following_runs(Plan(study)) or dg.SkipReason("Everything is up to date.")
+        runs = runs or _following_runs(Plan(study))
+        keyed = [run.with_replaced_attrs(run_key=str(number)) for number, run in enumerate(runs)]
+        return keyed or dg.SkipReason("Everything is up to date.")
 
     return backfill
 
@@ -95,10 +98,10 @@ def sensors(folder: Path, job: UnresolvedAssetJobDefinition) -> list[dg.SensorDe
 
     @sensor(job=job)
     def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Recomputes published cells after a change to the data file, codebook or settings."""
+        """Cleans a new or changed survey, and recomputes the published cells that it outdates."""
         study = Study.open(folder)
         latest, inputs = study.warehouse.latest(), publishing.inputs_version(study)
-        if latest is None or inputs == latest.contents["inputs"]:
+        if latest and inputs == latest.contents["inputs"]:
             return dg.SensorResult(skip_reason="No input has changed.", cursor=inputs)
         if inputs == context.cursor:
             return dg.SensorResult(skip_reason="The change has been acted on.")

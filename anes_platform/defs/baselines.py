@@ -38,7 +38,10 @@ def trained_predictions(predictor: str, partitions: CellPartitions) -> dg.Assets
     )
 
     @dg.multi_asset(
-        name=key.to_python_identifier(), specs=[spec], check_specs=[complete], backfill_policy=TOGETHER
+        name=key.to_python_identifier(),
+        specs=[spec],
+        check_specs=[complete],
+        backfill_policy=TOGETHER,
     )
     def predictions(context: dg.AssetExecutionContext, study: StudyResource) -> Iterator:
         plan, cells = study.plan_for(context)

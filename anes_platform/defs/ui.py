@@ -47,9 +47,10 @@ def serve(study: Study, host: str, port: int) -> int:
     environment = {**os.environ, **prepare_home(study), "PATH": path}
     log.info("Starting the UI at http://%s:%d. Ctrl-C stops it.", host, port)
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options]
+    # Set first: a shell's background job ignores SIGINT, and the server would inherit that.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: server.send_signal(signal.SIGINT))
     with locked(lock), subprocess.Popen(command, cwd=workspace.parent, env=environment) as server:
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: server.send_signal(signal.SIGINT))
         _reload_on_change(
             server, study, DagsterGraphQLClient(LOOPBACK if host == "0.0.0.0" else host, port)
         )

@@ -40,6 +40,7 @@ def work(study: Study) -> None:
     os.environ.update(prepare_home(study) | {WORKER: "1"})
     with open_instance(study) as instance:
         app = cast(CeleryRunLauncher, instance.run_launcher).celery
+    app.conf.worker_redirect_stdouts = False
     create_execute_job_task(app)
     held = ExitStack()
 

@@ -10,6 +10,7 @@ from anes_platform.pipeline.cleaning import clean_key, survey_key
 from anes_platform.pipeline.evaluating import comparison_keys
 from anes_platform.pipeline.marts import build_marts, marts_key
 from anes_platform.pipeline.plan import Plan, predictors
+from anes_platform.report.page import write_report
 from anes_platform.storage.cells import Key
 from anes_platform.storage.files import checksum, code_version, fingerprint, locked, write_text
 from anes_platform.study import Cell, Study
@@ -64,7 +65,10 @@ def _current_keys(plan: Plan, marts: Key) -> Iterator[Key | None]:
 
 def _report_version(study: Study) -> str:
     latest = study.warehouse.latest()
-    return fingerprint(latest and latest.contents["version"], code_version("report/**/*.*"))
+    return fingerprint(
+        latest and latest.contents["version"],
+        code_version("report/**/*.py", "report/templates/*", "report/*.toml"),
+    )
 
 
 def has_current_report(study: Study) -> bool:
@@ -74,8 +78,6 @@ def has_current_report(study: Study) -> bool:
 
 def publish_report(study: Study) -> None:
     if not has_current_report(study):
-        from anes_platform.report.page import write_report  # Matplotlib is slow to import.
-
         with study.warehouse.connect() as warehouse:
             write_report(warehouse, study.folder)
         write_text(study.home / "report.version", _report_version(study))

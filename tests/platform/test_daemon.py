@@ -82,21 +82,22 @@ def page():
     ):
         page = browser.new_page(viewport={"width": 1900, "height": 1000})
         page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(45_000)
         yield page
 
 
 def test_clicks_and_backfills_fill_exactly_the_chosen_cells(grid, reference, page, tmp_path):
     folder = make_study(tmp_path / "study", **grid)
     with serving(folder) as ui:
+        wait_for(lambda: ui.runs() and is_idle(ui))
         page.goto(f"{ui.url}/assets/random_forest_predictions")
         page.get_by_role("button", name="Materialize").first.click()
         dialog = page.get_by_role("dialog")
         for choice in ("D", "gay_marriage"):
             dialog.get_by_text("Select a partition").first.click()
-            page.get_by_test_id(f"menu-item-{choice}").click()
+            dialog.get_by_role("menuitem").filter(has=page.get_by_text(choice, exact=True)).click()
             dialog.get_by_text("Launch runs to materialize").click()
-        dialog.get_by_test_id("launch-button").click()
+        dialog.get_by_role("button", name="Launch").click()
         assert wait_for(lambda: published(folder, "random_forest")) == {("gay_marriage", "D")}
         assert not published(folder, "logistic") | published(folder, "mock")
 
