@@ -28,7 +28,7 @@ def server():
 
 @pytest.fixture(scope="session")
 def finished_study(tmp_path_factory, server):
-    """Synthetic data, two topics, two pools, two mock models and an asked question. Don't edit it."""
+    """Synthetic data, two topics, two pools, two mock models and a question. Don't edit it."""
     models = [mock_model(server, name) for name in ("mock", "other-1.5b")]
     folder = make_study(tmp_path_factory.mktemp("finished"), models=models, respondents=120)
     anes("run", folder)

@@ -39,8 +39,9 @@ def provenance(plan: Plan) -> list[dict[str, str]]:
         },
         "package": {name: version(name) for name in PACKAGES},
     }
-    for name in filter(plan.has_started, study.models):
-        subjects[f"model {name}"] = plan.identity(name)
+    for model in study.settings.models:
+        if plan.has_started(model.name):
+            subjects[f"model {model.name}"] = {**plan.identity(model.name), "model": model.id}
     return [
         {"subject": subject, "name": name, "value": str(value)}
         for subject, facts in subjects.items()

@@ -60,7 +60,8 @@ class Ui:
         assert launched["__typename"] == "LaunchBackfillSuccess", launched
 
     def ticks(self, name):
-        query = """query($s: InstigationSelector!) {instigationStateOrError(instigationSelector: $s) {
+        query = """query($s: InstigationSelector!) {
+            instigationStateOrError(instigationSelector: $s) {
             ... on InstigationState {ticks {status skipReason}}}}"""
         return self.query(query, s={**REPOSITORY, "name": name}).get("ticks", [])
 

@@ -21,7 +21,7 @@ def test_markup_stays_text_and_the_range_is_the_models_measured_error(finished_s
         where (predictor, variables, pool, weighting) = ('mock', 'all', 'D+A+M', 'survey')""",
     )
     np.testing.assert_allclose(overall.simulated_high, np.minimum(overall.simulated + worst, 1))
-    assert "<b>" not in (finished_study / "report.html").read_text().split("four-day")[0][-12:]
+    assert "Is a &lt;b&gt;" in (finished_study / "report.html").read_text()
 
 
 def test_a_studys_own_topic_gives_its_stored_shares_and_real_answers_correct_them(study, server):
@@ -29,7 +29,8 @@ def test_a_studys_own_topic_gives_its_stored_shares_and_real_answers_correct_the
     options = [option.label for option in topic.options]
     real = api.sql(
         study,
-        """select respondent_id, actual, weight from predictions join respondents using (respondent_id)
+        """select respondent_id, actual, weight
+        from predictions join respondents using (respondent_id)
         where predictor = 'marginal' and topic = 'gun_regulation' order by all""",
     ).sample(60, random_state=0)
     real[["respondent_id", "actual"]].to_csv(study / "answers.csv", index=False)

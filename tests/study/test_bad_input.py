@@ -1,10 +1,14 @@
 """Bad input gets one clear message and changes no stored result."""
 
+import dagster as dg
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from anes_platform import api
 from anes_platform.errors import UserError
+from anes_platform.pipeline.plan import Arm, Plan
+from anes_platform.study import Study
 from tests.harness import anes, configure, make_study
 from tests.llm.mock_server import MockServer
 
@@ -63,8 +67,6 @@ def test_a_mistake_is_named_and_loses_nothing(study, mistake):
 
 
 def test_a_model_that_avoids_the_options_fails_its_check_and_publishes_nothing(study):
-    import dagster as dg
-
     before = stored(study)
     with MockServer(mass=0.6) as vague:
         configure(study, models=[{"id": "vague", "server": vague.url, "min_option_mass": 0.9}])
@@ -83,11 +85,6 @@ def test_a_raised_threshold_applies_to_answers_already_stored(study, server):
 
 
 def test_a_failed_dbt_test_stops_publishing(study):
-    import pyarrow as pa
-
-    from anes_platform.pipeline.plan import Arm, Plan
-    from anes_platform.study import Study
-
     configure(study, bootstrap=150)
     plan = Plan(Study.open(study))
     key = plan.predictions_key(Arm("logistic", "all", "gun_regulation", "D"))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from anes_platform.defs.definitions import build_definitions
 from anes_platform.pipeline.cleaning import clean_key
 from anes_platform.pipeline.models import backlog
 from anes_platform.pipeline.plan import Plan
@@ -109,8 +110,6 @@ def test_a_partial_run_after_a_change_publishes_no_old_result(study):
 
 
 def test_a_new_topic_brings_new_partitions(study):
-    from anes_platform.defs.definitions import build_definitions
-
     data = pd.read_csv(study / "survey.csv", dtype=str)
     data.assign(PETS=data.index % 2 + 1).to_csv(study / "survey.csv", index=False)
     pets = {"column": "PETS", "question": "Cats or dogs?", "codes": {1: "Cats", 2: "Dogs"}}

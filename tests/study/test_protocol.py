@@ -44,7 +44,8 @@ def test_row_counts_are_the_protocols(real, expected):
 def test_the_forest_matches_plain_scikit_learn(real, expected, readout, metric, column, tolerance):
     found = api.sql(
         real,
-        "from metrics where (predictor, weighting, readout, metric) = ('random_forest', 'none', ?, ?)",
+        """from metrics where predictor = 'random_forest'
+        and weighting = 'none' and readout = ? and metric = ?""",
         [readout, metric],
     ).set_index(["topic", "pool"])
     assert len(found) == 70

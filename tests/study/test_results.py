@@ -1,6 +1,7 @@
 """What a finished study holds, and what the commands say about it."""
 
 import csv
+import hashlib
 import io
 import json
 import re
@@ -11,7 +12,11 @@ import numpy as np
 import pytest
 
 from anes_platform import api
+from anes_platform.pipeline.cleaning import clean
+from anes_platform.pipeline.marts import _sources
+from anes_platform.pipeline.plan import Plan
 from anes_platform.storage import dbt
+from anes_platform.study import Study
 from tests.harness import ANES, REPOSITORY, anes, configure, make_study, values
 from tests.llm.mock_server import expected
 from tests.llm.tiny import save_tiny_model
@@ -30,7 +35,8 @@ def test_the_best_pool_is_the_best_in_the_metrics_table(finished_study):
     mismatches = """
         from experiment_2 join (
             select predictor, topic, metric, min(estimate) as lowest from metrics
-            where (variables, readout, weighting, metric) = ('all', 'paper', 'none', 'jsd') group by all
+            where (variables, readout, weighting, metric) = ('all', 'paper', 'none', 'jsd')
+            group by all
         ) using (predictor, topic, metric)"""
     rows = api.sql(finished_study, mismatches)
     assert len(rows) == 8
@@ -74,10 +80,8 @@ def test_every_table_and_column_is_described_and_marked_synthetic(finished_study
 
 def test_provenance_names_the_inputs(finished_study):
     facts = api.sql(finished_study, "from provenance").set_index(["subject", "name"]).value
-    digest = subprocess.check_output(
-        ["shasum", "-a", "256", finished_study / "survey.csv"], text=True
-    )
-    assert facts["data", "sha256"] == digest.split()[0]
+    digest = hashlib.sha256((finished_study / "survey.csv").read_bytes()).hexdigest()
+    assert facts["data", "sha256"] == digest
     assert (facts["study", "seed"], facts["study", "respondents"]) == ("42", "120")
     assert {"revision", "precision"} <= set(facts["model mock"].index)
     assert "buy a gun" in facts["prompt", "question gun_regulation"]
@@ -114,11 +118,6 @@ def test_light_commands_import_nothing_heavy(finished_study, command):
 
 def test_dbt_unit_tests_pass(finished_study, tmp_path):
     """Unit tests take their inputs' column types from a built database."""
-    from anes_platform.pipeline.cleaning import clean
-    from anes_platform.pipeline.marts import _sources
-    from anes_platform.pipeline.plan import Plan
-    from anes_platform.study import Study
-
     study = Study.open(finished_study)
     (tmp_path / dbt.DATABASE).write_bytes(study.store.path(clean(study)).read_bytes())
     dbt.load_sources(tmp_path / dbt.DATABASE, "results", _sources(Plan(study)))
