@@ -12,7 +12,8 @@ from anes_platform.survey.codebook import Design, Strict
 
 FORMAT = 1
 DEFAULT_MODEL = "google/gemma-3-12b-it"
-BASELINES = ("random_forest", "logistic", "naive", "marginal", "constant", "random")
+# The baselines, and names whose assets would collide with others.
+RESERVED = ("random_forest", "logistic", "marginal", "constant", "random", "naive", "variable")
 
 
 def slug(name: str) -> str:
@@ -33,7 +34,7 @@ class Schedule(Strict):
     @field_validator("cron")
     @classmethod
     def _is_cron(cls, cron: str) -> str:
-        if not croniter.is_valid(cron) or len(cron.split()) > 5:
+        if not croniter.is_valid(cron, strict=True) or len(cron.split()) > 5:
             raise ValueError(f"'{cron}' is no cron expression; '0 2 * * *' means 02:00 daily")
         return cron
 
@@ -82,12 +83,10 @@ class Settings(Strict):
     @field_validator("models")
     @classmethod
     def _have_their_own_names(cls, models: list[ModelSettings]) -> list[ModelSettings]:
-        taken = set(BASELINES)
+        taken = set(RESERVED)
         for model in models:
             names = {slug(model.name), slug(f"{model.name}_calibrated")}
             if names & taken:
-                raise ValueError(
-                    f"two predictors are named '{model.name}'; give one another `name`"
-                )
+                raise ValueError(f"the name '{model.name}' is taken; give the model another `name`")
             taken |= names
         return models

@@ -150,7 +150,7 @@ def memory(folder: Path, respondents: int) -> bool:
         model = LanguageModel(settings, identify(settings, scratch), scratch)
         for size in (respondents // 10, respondents):
             prompts = read_prompts(folder, size) + read_prompts(folder, size, True)
-            print(f"{len(prompts):,} prompts in {model.score(prompts).seconds:.0f} s")
+            print(f"{len(prompts):,} prompts at {model.score(prompts).per_second:.0f} a second")
             report_memory()
     return True
 

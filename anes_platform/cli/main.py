@@ -11,9 +11,16 @@ from anes_platform.errors import UserError
 DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
 
 
+class AboveProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), sys.stderr)
+
+
 def main() -> None:
     log = logging.getLogger("anes_platform")
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(AboveProgressBars())
     log.setLevel(logging.INFO)
     log.propagate = False
     try:

@@ -70,12 +70,12 @@ def print_backlog(study: Study, cells: Sequence[Cell]) -> None:
         line = f"{predictor}: {len(plan.unpredicted(predictor, cells))} of {len(cells)} cells left"
         if predictor not in TRAINED:
             left = backlog(plan, predictor, cells)
-            line += (
-                f"; {left.selections} variable selections, then at most" if left.selections else ";"
-            )
-            line += f" {left.prompts:,} prompts"
+            line += f"; {left.prompts:,} prompts"
             line += "" if left.tokens is None else f" and {left.tokens:,} tokens"
             line += " to compute"
+            if left.selections:
+                line += f", then {left.selections} variable selections"
+                line += f" and up to {left.prompts_after_selections:,} prompts that rest on them"
         print(line)
 
 

@@ -105,7 +105,9 @@ def sensors(folder: Path, job: UnresolvedAssetJobDefinition) -> list[dg.SensorDe
             return dg.SensorResult(skip_reason="No input has changed.", cursor=inputs)
         if inputs == context.cursor:
             return dg.SensorResult(skip_reason="The change has been acted on.")
-        return dg.SensorResult(_catch_up(study, publishing.published_cells(study)), cursor=inputs)
+        return dg.SensorResult(
+            _catch_up(study, publishing.published_cells(study, "ever")), cursor=inputs
+        )
 
     @sensor(job=job)
     def results_follow(context: dg.SensorEvaluationContext) -> dg.SensorResult:

@@ -54,6 +54,24 @@ def _require_services() -> None:
         )
     if unset := [name for name in (POSTGRES, REDIS) if not os.environ.get(name)]:
         raise UserError(f"`workers: true` needs {' and '.join(unset)} in the environment.")
+    import redis
+    import sqlalchemy
+
+    # The errors' own texts may hold a password.
+    try:
+        with redis.from_url(os.environ[REDIS], socket_connect_timeout=10) as queue:
+            queue.ping()
+    except (redis.RedisError, ValueError):
+        raise UserError(f"Redis can't be reached at {REDIS}. Check the URL.") from None
+    try:
+        sqlalchemy.create_engine(
+            os.environ[POSTGRES], poolclass=sqlalchemy.NullPool
+        ).connect().close()
+    except (sqlalchemy.exc.SQLAlchemyError, ImportError, ValueError):
+        raise UserError(
+            f"PostgreSQL can't be reached at {POSTGRES}. Check the URL, which begins with "
+            "postgresql+psycopg2://."
+        ) from None
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import dagster as dg
+from dagster._core.errors import DagsterExecutionInterruptedError
 
 from anes_platform.defs.conventions import preparation_assets, publication_assets
 from anes_platform.defs.definitions import build_definitions
@@ -39,12 +40,11 @@ def _execute(
     cells: Sequence[Cell] = (),
 ) -> None:
     job = build_definitions(study, cells).resolve_job_def("study")
-    result = job.execute_in_process(
-        QUIET,
-        instance,
-        asset_selection=assets,
-        tags=NO_RETRY | (range_tags(cells) if cells else {}),
-    )
+    tags = NO_RETRY | (range_tags(cells) if cells else {})
+    try:
+        result = job.execute_in_process(QUIET, instance, asset_selection=assets, tags=tags)
+    except DagsterExecutionInterruptedError:
+        raise UserError("The run was stopped. Its finished work is kept.") from None
     failed = [check for check in result.get_asset_check_evaluations() if not check.passed]
     for check in failed:
         if check.severity == dg.AssetCheckSeverity.ERROR:

@@ -100,7 +100,11 @@ def _launch(instance: dg.DagsterInstance, job: dg.JobDefinition, request: dg.Run
         asset_selection=selection,
         job_code_origin=JobPythonOrigin(job.name, code),
     )
-    instance.run_launcher.launch_run(LaunchRunContext(run, None))
+    try:
+        instance.run_launcher.launch_run(LaunchRunContext(run, None))
+    except Exception:
+        instance.report_run_failed(run, "The run could not be handed to Redis.")
+        raise
     return run.run_id
 
 

@@ -31,8 +31,8 @@ class Answers(NamedTuple):
     option_mass: np.ndarray
     """The probability that the model gave all options together."""
     cached: np.ndarray
-    seconds: float
-    """Time spent computing, without loading."""
+    per_second: float | None
+    """Distinct prompts computed per second, without loading; None if all were cached."""
 
 
 class BackEnd(Protocol):
@@ -68,14 +68,6 @@ class LanguageModel:
         """The probability of each option of each prompt."""
         wanted = distinct(prompts)
         return self._answers(wanted, *self._fill(self._scores, wanted, self._score, "answer"))
-
-    def lookup(self, prompts: Sequence[Prompt]) -> Answers | None:
-        """As `score`, from the cache alone; None if any prompt is missing."""
-        wanted = distinct(prompts)
-        values = self._scores.read(wanted.keys)
-        if values.null_count:
-            return None
-        return self._answers(wanted, values, np.ones(len(values), bool), 0.0)
 
     def pending(self, prompts: Sequence[Prompt]) -> tuple[int, int | None]:
         """The distinct prompts left to compute, and their tokens as one tree (None on a server)."""
@@ -177,8 +169,8 @@ class LanguageModel:
         if len(mass):  # The threshold may have been raised since these were cached.
             self._check_mass(wanted.requests[mass.argmin()], mass.min())
         table /= mass[:, None]
-        rows = wanted.inverse
-        return Answers(table[rows], mass.clip(max=1)[rows], cached[rows], seconds)
+        rows, rate = wanted.inverse, np.count_nonzero(~cached) / seconds if seconds else None
+        return Answers(table[rows], mass.clip(max=1)[rows], cached[rows], rate)
 
     def _check_mass(self, prompt: Prompt, mass: float) -> None:
         if not (mass > 0 and mass >= self.settings.min_option_mass):

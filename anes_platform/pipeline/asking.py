@@ -59,6 +59,11 @@ def _checked_options(text: str, options: Sequence[str]) -> list[str]:
 
 
 def _real_answers(plan: Plan, path: Path, options: list[str]) -> dict[str, int]:
+    if plan.study.codebook.id is None:
+        raise UserError(
+            "Real answers are matched by id, and the codebook names no id column. Row numbers "
+            "would match other people once the file is sorted. Add one, and name it under `id`."
+        )
     answers, people = read_answers(path, options), plan.samples.people
     known = set(ingest(plan.study)["respondent_id"].to_pylist())
     if stranger := next((name for name in answers if name not in known), None):

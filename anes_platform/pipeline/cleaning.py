@@ -7,11 +7,10 @@ from anes_platform.storage import dbt
 from anes_platform.storage.cells import Key
 from anes_platform.storage.files import checksum, code_version, fingerprint, workspace
 from anes_platform.study import Study
-from anes_platform.survey.codebook import Item, Topic, Variable
+from anes_platform.survey.codebook import DESIGN_COLUMNS, Item, Topic, Variable
 from anes_platform.survey.reading import read_survey
 from anes_platform.survey.synthetic import is_synthetic
 
-DESIGN_COLUMNS = ["design_weight", "design_stratum", "design_unit"]
 WORDING = {"sentence", "sentences", "phrases", "description", "question", "title"}
 
 
@@ -63,10 +62,11 @@ def connect_clean(study: Study) -> duckdb.DuckDBPyConnection:
 
 
 def _survey_rows(survey: pa.Table) -> dict[str, pa.Table]:
-    for name in DESIGN_COLUMNS:
+    design = list(DESIGN_COLUMNS.values())
+    for name in design:
         if name not in survey.column_names:
             survey = survey.append_column(name, pa.nulls(len(survey)))
-    return {"answers": survey.drop_columns(DESIGN_COLUMNS), "respondents": survey}
+    return {"answers": survey.drop_columns(design), "respondents": survey}
 
 
 def _codebook_rows(study: Study) -> dict[str, dbt.Source]:

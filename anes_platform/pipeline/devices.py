@@ -33,7 +33,8 @@ def open_model(plan: Plan, name: str) -> Iterator[LanguageModel]:
 
         def take_device() -> None:
             if not settings.server:
-                device = fingerprint(socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES"))
+                first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+                device = fingerprint(socket.gethostname(), first)
                 lock = machine_cache() / "devices" / device
                 if is_locked(lock):
                     log.info("Waiting for another run to finish with this device")

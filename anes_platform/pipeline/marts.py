@@ -20,9 +20,18 @@ def _direct(plan: Plan, predictor: str) -> list[Arm]:
     return [arm for arm in plan.evaluated_arms if arm.predictor == predictor]
 
 
-def _selections(plan: Plan) -> list[Key]:
-    arms = [arm for model in plan.study.models for arm in _direct(plan, model)]
-    return [plan.selection_key(arm) for arm in arms if arm.variables != "all"]
+def _selections(plan: Plan) -> list[dict[str, object]]:
+    return [
+        {**arm._asdict(), "variable": variable, "is_pinned": bool(plan.pin(arm))}
+        for model in plan.study.models
+        for arm in _direct(plan, model)
+        if arm.variables != "all"
+        for variable in plan.variables(arm) or []
+    ]
+
+
+def _answered(plan: Plan) -> list[questions.Question]:
+    return [q for q in questions.saved(plan.study) if questions.key(plan, q) in plan.store]
 
 
 def marts_key(plan: Plan) -> Key:
@@ -34,12 +43,15 @@ def marts_key(plan: Plan) -> Key:
         evaluating.comparison_keys(plan),
         _selections(plan),
         [key for key in audits if key in plan.store],
-        [(q.model_dump(), questions.key(plan, q) in plan.store) for q in questions.saved(study)],
+        [(question.model_dump(), questions.key(plan, question)) for question in _answered(plan)],
         [study.models[model].min_option_mass for model in models],
         provenance(plan),
         omissions(plan),
     ]
-    return Key("marts", fingerprint(inputs, code_version("pipeline/*.py", "storage/export.py")))
+    return Key(
+        "marts",
+        fingerprint(inputs, code_version("pipeline/*.py", "evaluation/*.py", "storage/export.py")),
+    )
 
 
 def build_marts(plan: Plan) -> Key:
@@ -69,16 +81,17 @@ def _table(frames: list[pd.DataFrame]) -> pa.Table:
 
 def _sources(plan: Plan) -> dict[str, dbt.Source]:
     study, store, arms = plan.study, plan.store, evaluating.scored_arms(plan)
-    asked = [q for q in questions.saved(study) if questions.key(plan, q) in store]
     models = filter(plan.has_started, study.models)
     return {
         "folds": plan.samples.table(),
-        "selections": [store.path(key) for key in _selections(plan)],
+        "selections": dbt.rows(_selections(plan)),
         "predictions": [store.path(plan.predictions_key(arm)) for arm in arms],
         "metrics": [store.path(plan.metrics_key(arm)) for arm in arms],
         **{name: store.read(key) for name, key in evaluating.compare_predictors(plan).items()},
         "audits": _table([audit.summary(plan, model) for model in models]),
-        "question_estimates": _table([estimates.estimate(plan, question) for question in asked]),
+        "question_estimates": _table(
+            [estimates.estimate(plan, question) for question in _answered(plan)]
+        ),
         "provenance": dbt.rows(provenance(plan)),
         "omissions": dbt.rows(omissions(plan)),
     }

@@ -29,20 +29,22 @@ class Effort:
 
 
 class Backlog(NamedTuple):
-    selections: int
     prompts: int
     tokens: int | None
+    selections: int
+    prompts_after_selections: int
+    """At most: those that equal another prompt are computed once."""
+
+
+def _unselected(plan: Plan, name: str, cells: Sequence[Cell]) -> list[Arm]:
+    return [arm for arm in plan.selecting_arms(name, cells) if plan.variables(arm) is None]
 
 
 def select_variables(plan: Plan, name: str, model: LanguageModel, cells: Sequence[Cell]) -> None:
-    arms = [a for a in plan.selecting_arms(name, cells) if plan.selection_key(a) not in plan.store]
-    asked = [arm for arm in arms if not plan.pin(arm)]
-    requests = [plan.selection_request(arm) for arm in asked]
-    chosen = dict(zip(asked, model.select(requests), strict=True))
-    for arm in arms:
-        variables = dict.fromkeys(plan.pin(arm) or chosen[arm])
-        rows = [{**arm._asdict(), "variable": v, "is_pinned": arm not in chosen} for v in variables]
-        plan.store.write(plan.selection_key(arm), pa.Table.from_pylist(rows))
+    arms = _unselected(plan, name, cells)
+    chosen = model.select([plan.selection_request(arm) for arm in arms])
+    for arm, variables in zip(arms, chosen, strict=True):
+        plan.store.write(plan.selection_key(arm), pa.table({"variable": variables}))
 
 
 def predict(plan: Plan, name: str, model: LanguageModel, cells: Sequence[Cell]) -> Effort:
@@ -50,7 +52,7 @@ def predict(plan: Plan, name: str, model: LanguageModel, cells: Sequence[Cell]) 
     prompter, missing = Prompter(plan), plan.unpredicted(name, cells)
     arms, prompts = _missing_prompts(plan, prompter, name, missing)
     answers = model.score(prompts)
-    effort, start = Effort(), 0
+    effort, start = Effort(answers_per_second=answers.per_second), 0
     for arm in arms:
         sample = plan.samples.topics[arm.topic].scored
         rows = slice(start, start := start + len(sample.rows))
@@ -59,19 +61,20 @@ def predict(plan: Plan, name: str, model: LanguageModel, cells: Sequence[Cell]) 
         _write_calibrated(plan, arm.calibrated, probabilities)
         computed = int(np.sum(~answers.cached[rows]))
         effort.computed[arm.cell] = effort.computed.get(arm.cell, 0) + computed
-    if total := sum(effort.computed.values()):
-        effort.answers_per_second = total / answers.seconds
     audit.run(plan, prompter, name, model, missing)
     questions.simulate(plan, model, questions.unanswered(plan, name, cells))
     return effort
 
 
 def backlog(plan: Plan, name: str, cells: Sequence[Cell]) -> Backlog:
-    """What `predict` would compute. It is an upper bound while selections are yet to be made."""
-    missing = plan.unpredicted(name, cells)
-    arms, prompts = _missing_prompts(plan, Prompter(plan), name, missing)
+    """What `predict` would compute, apart from the audit's few written answers."""
+    prompter, unselected = Prompter(plan), _unselected(plan, name, cells)
+    _, prompts = _missing_prompts(plan, prompter, name, plan.unpredicted(name, cells))
+    for question in questions.unanswered(plan, name, cells):
+        prompts += questions.prompts(plan, prompter, question)
+    later = sum(len(plan.samples.topics[arm.topic].scored.rows) for arm in unselected)
     with open_model(plan, name) as model:
-        return Backlog(sum(plan.variables(arm) is None for arm in arms), *model.pending(prompts))
+        return Backlog(*model.pending(prompts), len(unselected), later)
 
 
 def _missing_prompts(
@@ -81,7 +84,8 @@ def _missing_prompts(
     arms = [
         arm
         for arm in plan.direct_arms(name, cells)
-        if any(plan.predictions_key(each) not in plan.store for each in (arm, arm.calibrated))
+        if plan.variables(arm)
+        and any(plan.predictions_key(each) not in plan.store for each in (arm, arm.calibrated))
     ]
     prompts = [prompt for arm in arms for prompt in prompter.of_arm(arm)]
     prompts += [p for cell in cells for p in audit.prompts(plan, prompter, cell, is_reversed=True)]

@@ -133,7 +133,7 @@ class Plan:
         return selection_request(self.study.codebook, *arm.cell, arm.variables == ONE_PER_GROUP)
 
     def selection_key(self, arm: Arm) -> Key:
-        source = self.pin(arm) or (self.selection_request(arm), self.identity(arm.predictor))
+        source = [self.selection_request(arm), self.identity(arm.predictor)]
         return Key(slug(arm.predictor), fingerprint("selection", arm, source))
 
     def variables(self, arm: Arm) -> list[str] | None:
@@ -170,7 +170,7 @@ class Plan:
             if variables is None:
                 return None
             inputs = [*self._prompts(model, arm.topic, variables), settings.temperature]
-            inputs.append(settings.seed)
+            inputs += [settings.seed, code_version("pipeline/models.py", "pipeline/prompting.py")]
         return Key(slug(arm.predictor), fingerprint(arm, inputs, _statistics_version()))
 
     def audit_key(self, model: str, cell: Cell) -> Key:

@@ -35,10 +35,10 @@ class Prompter:
         return prompts
 
     def of_arm(self, arm: Arm) -> list[Prompt]:
-        """Until its selection is made, an arm counts as having its whole pool."""
         plan = self._plan
         sample = plan.samples.topics[arm.topic].scored
-        variables = plan.variables(arm) or plan.study.codebook.pool_variables(arm.cell.pool)
+        variables = plan.variables(arm)
+        assert variables, "prompts come after their variables are chosen"
         return self.prompts(sample.rows, variables, plan.question(arm.topic), sample.n_options)
 
 

@@ -7,8 +7,9 @@ from anes_platform.llm.prompts import system_message
 from anes_platform.pipeline import questions
 from anes_platform.pipeline.cleaning import has_synthetic_data
 from anes_platform.pipeline.plan import Plan
-from anes_platform.storage.files import checksum
+from anes_platform.storage.files import checksum, fingerprint
 
+SENTENCE_FIELDS = {"description", "codes", "sentence", "sentences", "phrases"}
 PACKAGES = (
     *("anes-platform", "dagster", "dbt-core", "dbt-duckdb", "duckdb", "numpy", "scipy"),
     *("scikit-learn", "torch", "transformers"),
@@ -25,6 +26,7 @@ def provenance(plan: Plan) -> list[dict[str, str]]:
             "sha256": checksum(study.data_file),
             "is_synthetic": str(has_synthetic_data(study)).lower(),
             "codebook": codebook.name,
+            "codebook_fingerprint": fingerprint(codebook.model_dump_json()),
             "citation": codebook.citation,
         },
         "design": design.model_dump() if design else {},
@@ -36,6 +38,13 @@ def provenance(plan: Plan) -> list[dict[str, str]]:
         "prompt": {
             "system": system_message(codebook, ["{backstory}"]),
             **{f"question {topic}": plan.question(topic) for topic in study.topics},
+        },
+        "wording": {
+            "templates": codebook.prompt.model_dump_json(),
+            **{
+                f"sentences {name}": variable.model_dump_json(include=SENTENCE_FIELDS)
+                for name, variable in codebook.variables.items()
+            },
         },
         "package": {name: version(name) for name in PACKAGES},
     }

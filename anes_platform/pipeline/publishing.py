@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from anes_platform.pipeline import questions
 from anes_platform.pipeline.cleaning import clean_key, survey_key
@@ -40,10 +41,13 @@ def evaluated_cells(plan: Plan) -> dict[str, list[Cell]]:
 def publish(plan: Plan) -> None:
     key, warehouse = build_marts(plan), plan.study.warehouse
     if not warehouse.is_current(key.fingerprint):
+        cells, earlier = evaluated_cells(plan), published_cells(plan.study, "ever")
         contents = {
             "version": key.fingerprint,
             "inputs": inputs_version(plan.study),
-            "cells": evaluated_cells(plan),
+            "now": cells,
+            # So that cells whose refresh failed are still asked for at the next change.
+            "ever": {name: sorted({*cells[name], *earlier[name]}) for name in cells},
         }
         warehouse.publish(plan.store.path(key), contents)
     warehouse.prune()
@@ -88,10 +92,10 @@ def is_published(plan: Plan) -> bool:
     return study.warehouse.is_current(marts_key(plan).fingerprint) and has_current_report(study)
 
 
-def published_cells(study: Study) -> dict[str, list[Cell]]:
-    """What the latest warehouse holds of the study as it is now, by predictor."""
+def published_cells(study: Study, when: Literal["now", "ever"] = "now") -> dict[str, list[Cell]]:
+    """By predictor, the study's cells that the latest warehouse holds, or that any has held."""
     latest = study.warehouse.latest()
-    held = latest.contents["cells"] if latest else {}
+    held = latest.contents[when] if latest else {}
     return {p: [c for c in study.cells() if list(c) in held.get(p, [])] for p in predictors(study)}
 
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from anes_platform.errors import UserError
 from anes_platform.llm.model import LanguageModel
 from anes_platform.llm.prompts import user_message
+from anes_platform.llm.types import Prompt
 from anes_platform.pipeline.plan import Plan
 from anes_platform.pipeline.predictions import list_column
 from anes_platform.pipeline.prompting import Prompter
@@ -67,13 +68,16 @@ def unanswered(plan: Plan, model: str, cells: Iterable[Cell]) -> list[Question]:
     return [q for q in asked if q.fits(plan.study) and key(plan, q) not in plan.store]
 
 
+def prompts(plan: Plan, prompter: Prompter, question: Question) -> list[Prompt]:
+    codebook = plan.study.codebook
+    text = user_message(codebook, question.text, question.options)
+    variables = codebook.pool_variables(question.pool)
+    return prompter.prompts(plan.samples.people.scored, variables, text, len(question.options))
+
+
 def simulate(plan: Plan, model: LanguageModel, questions: Sequence[Question]) -> None:
-    codebook, people = plan.study.codebook, plan.samples.people
     for question in questions:
-        text = user_message(codebook, question.text, question.options)
-        variables = codebook.pool_variables(question.pool)
-        prompts = Prompter(plan).prompts(people.scored, variables, text, len(question.options))
         stored = key(plan, question)
         assert stored, "only a question that fits the study is simulated"
-        probabilities = list_column(model.score(prompts).probabilities)
-        plan.store.write(stored, pa.table({"probabilities": probabilities}))
+        answers = model.score(prompts(plan, Prompter(plan), question))
+        plan.store.write(stored, pa.table({"probabilities": list_column(answers.probabilities)}))

@@ -111,6 +111,8 @@ class Samples:
         scored = seeded_sample(ids.tolist(), study.settings.respondents, study.settings.seed)
         columns = {name: arrays[0] for name, arrays in _arrays_by_name(codes).items()}
         people = People(ids, columns, _design(everyone), scored)
+        if len(scored) and people.design and not people.design.weight[scored].any():
+            raise UserError("Every scored respondent has a weight of 0. Score more respondents.")
         answered, topics = _arrays_by_name(answers), {}
         for topic in study.topics:
             positions, options = answered.get(topic, [np.zeros(0, int)] * 2)

@@ -5,7 +5,6 @@ product reads. So no user's connection blocks a run, and no user's write reaches
 """
 
 import fcntl
-import filecmp
 import json
 import os
 import shutil
@@ -15,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import psutil
 
 from anes_platform.errors import UserError
-from anes_platform.storage.files import link, sync, workspace, write_text
+from anes_platform.storage.files import checksum, link, sync, workspace, write_text
 
 PUBLIC = "warehouse.duckdb"
 KEPT_GENERATIONS = 2
@@ -43,14 +43,24 @@ class Generation:
         """What the publisher recorded about this generation."""
         return json.loads((self.folder / "contents.json").read_bytes())
 
+    def is_original(self, copy: Path) -> bool:
+        return copy.exists() and checksum(copy) == self.contents["checksum"]
+
     def was_written_to(self) -> bool:
-        if not self.public.exists():
-            return False
-        has_log = any(log.stat().st_size for log in self.folder.glob("*.wal*"))
-        return has_log or not filecmp.cmp(self.public, self.pristine, shallow=False)
+        if any(log.stat().st_size for log in self.folder.glob("*.wal*")):
+            return True
+        return (
+            self.public.exists() and not self._is_open_here() and not self.is_original(self.public)
+        )
+
+    def _is_open_here(self) -> bool:
+        """As in a notebook. Merely opening and closing the file would release DuckDB's lock."""
+        return any(Path(file.path) == self.public for file in psutil.Process().open_files())
 
     def is_open(self) -> bool:
-        """Whether another process holds DuckDB's lock, and so may yet write."""
+        """Whether anyone holds DuckDB's lock, and so may yet write."""
+        if self._is_open_here():
+            return True
         try:
             with self.public.open("r+b") as file:
                 fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -77,6 +87,7 @@ class Warehouse:
         return (
             latest is not None
             and latest.contents["version"] == version
+            and latest.is_original(latest.pristine)
             and latest.public.exists()
             and self.path.resolve() == latest.public.resolve()
         )
@@ -86,7 +97,10 @@ class Warehouse:
         latest = self.latest()
         if latest is None:
             raise UserError(f"There are no results yet. Run `anes run {self.path.parent}` first.")
-        return duckdb.connect(latest.pristine, read_only=True)
+        try:
+            return duckdb.connect(latest.pristine, read_only=True)
+        except duckdb.IOException as error:
+            raise UserError(f"The results are damaged; `anes run` rebuilds them. {error}") from None
 
     def publish(self, database: Path, contents: dict[str, Any]) -> None:
         """Make a copy of `database` the newest generation. The caller is the only publisher."""
@@ -96,7 +110,10 @@ class Warehouse:
         published = Generation(self._root / f"{number:06}")
         with workspace(self._root.with_name("publishing")) as scratch:
             draft = Generation(scratch / "generation")
-            write_text(draft.folder / "contents.json", json.dumps(contents))
+            write_text(
+                draft.folder / "contents.json",
+                json.dumps(contents | {"checksum": checksum(database)}),
+            )
             for copy in (draft.public, draft.pristine):
                 sync(shutil.copyfile(database, copy))
             self._root.mkdir(exist_ok=True)
@@ -109,7 +126,7 @@ class Warehouse:
         log = self.path.with_name(f"{PUBLIC}.wal")
         plain = [path for path in (self.path, log) if path.is_file() and not path.is_symlink()]
         latest = self.latest()
-        if latest and plain == [self.path] and filecmp.cmp(self.path, latest.pristine, False):
+        if latest and plain == [self.path] and latest.is_original(self.path):
             return
         if plain:
             kept = self._root / f"kept-{uuid.uuid4().hex[:8]}"

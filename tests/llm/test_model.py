@@ -50,9 +50,10 @@ def test_a_second_run_loads_nothing_and_changes_no_bit(folder, open_model, caplo
     assert len(loads) == caplog.text.count("Loading") == 1
 
     second = open_model(folder, never)
-    for again in (second.score(PROMPTS), second.lookup(PROMPTS)):
-        assert np.array_equal(again.probabilities, scored.probabilities)
-        assert again.cached.all()
+    again = second.score(PROMPTS)
+    assert np.array_equal(again.probabilities, scored.probabilities)
+    assert again.cached.all()
+    assert again.per_second is None
     assert (second.select(SELECTIONS), second.generate(PROMPTS)) == (chosen, replies)
     assert second.score([]).probabilities.shape[0] == 0
 
@@ -64,7 +65,7 @@ def test_only_new_prompts_are_pending_and_computed(folder, open_model):
     n_left, tokens_left = unloaded.pending(PROMPTS)
     assert (n_all, n_left) == (18, 12)
     assert 0 < tokens_left < tokens_all
-    assert unloaded.lookup(PROMPTS) is None
+    assert unloaded.pending(PROMPTS)[0] > 0
     assert open_model(folder).score(PROMPTS).cached.tolist() == [True] * 6 + [False] * 12
     assert unloaded.pending(PROMPTS) == (0, 0)
 
@@ -105,7 +106,7 @@ assert not {{"torch", "transformers", "openai", "huggingface_hub"}} & set(sys.mo
 def refused(model, prompts, error, cause):
     with pytest.raises(error, match=cause):
         model.score(prompts)
-    assert model.lookup(prompts[-1:]) is None
+    assert model.pending(prompts[-1:])[0] > 0
 
 
 def test_too_little_option_mass_is_refused_even_from_the_cache(folder, open_model):
@@ -113,13 +114,13 @@ def test_too_little_option_mass_is_refused_even_from_the_cache(folder, open_mode
     refused(strict, PROMPTS[:1], LowOptionMass, "too little probability")
     open_model(folder).score(PROMPTS)
     with pytest.raises(LowOptionMass):
-        strict.lookup(PROMPTS)
+        strict.score(PROMPTS)
 
 
 def test_a_prompt_over_the_context_is_refused_before_any_is_scored(open_model, tmp_path):
     model = open_model(save_tiny_model(tmp_path / "short", max_position_embeddings=128))
     refused(model, [*PROMPTS, Prompt("You are. " * 99, "?", 2)], UserError, "context holds 128")
-    assert model.lookup(PROMPTS[:1]) is None
+    assert model.pending(PROMPTS[:1])[0] > 0
 
 
 def changed(folder, tmp_path, change):

@@ -34,7 +34,7 @@ def largest_error(model, prompts):
 def test_probabilities_are_read_where_the_number_is_written(server, connect, lead_in, continues):
     server.lead_in, server.continues, server.mass = lead_in, continues, 0.6
     assert largest_error(connect(), PROMPTS) < 1e-9
-    assert connect().lookup(PROMPTS).option_mass == pytest.approx(0.6)
+    assert connect().score(PROMPTS).option_mass == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize("continues", [True, False])
@@ -109,7 +109,7 @@ def test_truncation_of_only_the_longer_prompts_is_noticed(server, connect):
         connect(concurrency=1).score(PROMPTS)
     for prompt in PROMPTS:
         if len(f"{prompt.system} {prompt.user}".split()) > 34:
-            assert connect().lookup([prompt]) is None
+            assert connect().pending([prompt])[0] > 0
 
 
 def test_a_stopped_server_is_explained(open_model):
@@ -122,7 +122,7 @@ def test_a_stopped_server_is_explained(open_model):
 def test_sampling_is_a_choice_with_a_cache_of_its_own(server, connect):
     server.logprobs = False
     assert 0 < largest_error(connect(samples=100), PROMPTS[:2]) < 0.15
-    assert connect().lookup(PROMPTS[:2]) is None
+    assert connect().pending(PROMPTS[:2])[0] > 0
 
 
 def test_only_the_named_key_is_sent_and_it_is_never_shown(

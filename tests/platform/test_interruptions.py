@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import subprocess
 import time
 
@@ -83,3 +84,14 @@ def test_a_full_disk_loses_nothing(finished_study, undisturbed, small_disk, free
     ballast.unlink()
     anes("run", study)
     assert_same(results(study), undisturbed)
+
+
+def test_ctrl_c_stops_a_run_without_a_traceback(study, server, tmp_path):
+    configure(study, respondents=None)
+    asked, log = len(server.requests), tmp_path / "log"
+    with background([*ANES, "run", study], log) as run:
+        wait_for(lambda: len(server.requests) > asked + 5, pause=0.01)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 1
+    assert "was stopped" in log.read_text()
+    assert "Traceback" not in log.read_text()

@@ -12,6 +12,7 @@ import pytest
 from anes_platform.storage.warehouse import Warehouse
 from tests.harness import ANES, anes, assert_same, configure, results, values
 
+OWN_FILES = ["answers/**/*.*", "cells/**/*.*", "generations/*/pristine.duckdb"]
 CLIENT = """
 import sys, duckdb
 connection = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "True")
@@ -135,7 +136,9 @@ def test_duckdb_1_reads_every_table(study, old_python):
 
 
 def test_damaged_files_are_recomputed_by_two_runs_at_once(study, finished_study):
-    for number, path in enumerate(sorted(study.glob(".anes/[ac][ne]*/**/*.*"))):
+    for number, path in enumerate(
+        sorted(path for pattern in OWN_FILES for path in study.glob(f".anes/{pattern}"))
+    ):
         if path.is_file():
             content = bytearray(path.read_bytes())
             content[len(content) // 3] ^= 0xFF
@@ -145,3 +148,14 @@ def test_damaged_files_are_recomputed_by_two_runs_at_once(study, finished_study)
     assert [run.returncode for run in runs] == [0, 0], logs
     assert "".join(logs).count("Loading mock") == 1
     assert_same(results(study), results(finished_study))
+
+
+def test_a_connection_in_the_publishers_own_process_keeps_its_file_and_its_lock(publish):
+    with duckdb.connect(publish(1).path) as notebook:
+        warehouse = [publish(number) for number in (2, 3, 4)][-1]
+        assert warehouse.user_files() == []
+        program = f"import duckdb; duckdb.connect({str(warehouse.generations()[0].public)!r})"
+        intruder = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+        assert "lock" in intruder.stderr
+        notebook.execute("create table mine as select 1")
+    assert [path.parent.name for path in publish(5).user_files()] == ["000001"]

@@ -112,3 +112,12 @@ def test_a_dead_workers_run_is_retried_elsewhere(cluster, services, single_proce
             wait_for((folder / "report.html").exists)
             assert "FAILURE" in [run["status"] for run in ui.runs()]
     assert_same(results(folder), single_process)
+
+
+@pytest.mark.parametrize("variable", ["ANES_POSTGRES_URL", "ANES_REDIS_URL"])
+def test_a_service_that_refuses_us_is_named_without_its_password(services, tmp_path, variable):
+    url = services[variable].replace("anes@", "").replace("://", "://nobody:hunter2@")
+    folder = make_study(tmp_path, workers=True)
+    message = anes("run", folder, succeeds=False, env=services | {variable: url}).stderr
+    assert variable in message
+    assert "hunter2" not in message

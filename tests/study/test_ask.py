@@ -1,5 +1,7 @@
 """A question of the user's own."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from anes_platform import api
 from anes_platform.errors import UserError
 from anes_platform.study import Study
 from tests.harness import anes, configure, make_study, mock_model, values
+from tests.llm.mock_server import expected
 
 
 def test_markup_stays_text_and_the_range_is_the_models_measured_error(finished_study):
@@ -77,3 +80,29 @@ def test_a_mistaken_question_is_refused_and_not_kept(study, monkeypatch, mistake
     with pytest.raises(UserError, match=words):
         api.ask(study, "Tea?", **{"options": ["Yes", "No"], **mistake})
     assert len(list((study / "questions").iterdir())) == 1
+
+
+def test_asking_again_after_a_new_sentence_gives_the_new_shares(tmp_path, server):
+    folder = make_study(tmp_path, models=[mock_model(server)], respondents=2, pools=["D"])
+    api.ask(folder, "Tea?", ["Yes", "No"])
+    (folder / "own.yaml").write_text("extends: anes2020\nvariables: {age: {sentence: '{answer}!'}}")
+    configure(folder, codebook="own.yaml")
+    asked = len(server.requests)
+    shares = api.ask(folder, "Tea?", ["Yes", "No"])
+    prompts = {
+        tuple(message["content"] for message in request["messages"])
+        for request in server.requests[asked:]
+        if request.get("logprobs")
+    }
+    low, high = sorted(expected(*prompt)[0] for prompt in prompts)
+    assert low <= shares.simulated[0] <= high
+    assert "!" in values(folder, "select value from provenance where name = 'sentences age'")[0]
+
+
+def test_real_answers_need_an_id_column(study):
+    (study / "own.yaml").write_text("extends: anes2020\nid: null")
+    (study / "answers.csv").write_text("id,answer\n1,Yes\n")
+    shutil.rmtree(study / ".anes/generations")
+    configure(study, codebook="own.yaml")
+    with pytest.raises(UserError, match="no id column"):
+        api.ask(study, "Tea?", ["Yes", "No"], answers=study / "answers.csv")

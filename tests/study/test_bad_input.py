@@ -43,9 +43,10 @@ MISTAKES = {
     "topic": (setting(topics=["gun_regulaton"]), ["gun_regulation"]),
     "pool": (setting(pools=["A+D"]), ["D+A"]),
     "cron": (setting(schedule={"cron": "daily"}), ["cron"]),
+    "no such day": (setting(schedule={"cron": "0 2 30 2 *"}), ["cron"]),
     "time zone": (setting(schedule={"timezone": "Mars"}), ["time zone"]),
     "newer format": (setting(format=2), ["format 2", "upgrade"]),
-    "same name": (setting(models=["a/model", "b/model"]), ["two predictors"]),
+    "same name": (setting(models=["a/model", "b/model"]), ["is taken"]),
     "pin outside pool": (setting(selections={"gun_regulation": {"D": ["party"]}}), ["party"]),
     "pin lacks a group": (
         setting(selections={"gun_regulation": {"one_per_group": ["age", "party"]}}),

@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 import yaml
 
+from anes_platform import api
 from anes_platform.defs.definitions import build_definitions
 from anes_platform.pipeline.cleaning import clean_key
 from anes_platform.pipeline.models import backlog
 from anes_platform.pipeline.plan import Plan
-from anes_platform.pipeline.publishing import is_up_to_date
+from anes_platform.pipeline.publishing import is_up_to_date, published_cells
 from anes_platform.study import Study
 from tests.harness import POOLS, TOPICS, anes, assert_same, configure, mock_model, results, values
 
@@ -107,6 +108,7 @@ def test_a_partial_run_after_a_change_publishes_no_old_result(study):
     assert values(study, "select distinct topic from predictions") == ["gun_regulation"]
     assert values(study, "select distinct is_grid_complete from experiment_2") == [False]
     assert "3 of 4 cells are yet to be computed." in values(study, "select reason from omissions")
+    assert set(published_cells(Study.open(study), "ever")["mock"]) == EVERYWHERE
 
 
 def test_a_new_topic_brings_new_partitions(study):
@@ -130,3 +132,15 @@ def test_a_copied_study_works_without_the_original(study, tmp_path, keeps_links)
     assert "Loading" not in anes("run", copy).stderr
     assert (copy / "warehouse.duckdb").is_symlink()
     assert_same(results(copy), before)
+
+
+def test_pinning_the_models_own_choice_only_needs_publishing(study):
+    where = "(predictor, variables, topic, pool) = ('mock', 'selected', 'gun_regulation', 'D')"
+    chosen = values(study, f"select variable from variable_selections where {where}")
+    configure(study, selections={"gun_regulation": {"D": chosen}})
+    assert stale(study) == [set(), set()]
+    api.ask(study, "Tea?", ["Yes", "No"])
+    assert (
+        values(study, f"select variable from variable_selections where {where} and is_pinned")
+        == chosen
+    )

@@ -137,7 +137,7 @@ def test_a_local_model_loads_once_and_a_few_respondents_are_enough(tmp_path):
 
     planned = anes("run", folder, *apart, "--dry-run")
     assert re.search(
-        r"tiny: 4 of 4 cells left; 5 variable selections.* \d+ prompts", planned.stdout
+        r"tiny: 4 of 4 cells left; \d+ prompts and .* 5 variable selections", planned.stdout
     )
     assert "Loading" not in planned.stderr
 

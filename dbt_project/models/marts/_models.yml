@@ -186,7 +186,7 @@ anchors:
     description: Where the error range comes from, and what was left out.
   - &subject
     name: subject
-    description: data, design, study, prompt, package, or model and its name.
+    description: data, design, study, prompt, wording, package, or model and its name.
   - &name
     name: name
     description: What is recorded.
