@@ -169,7 +169,7 @@ class LanguageModel:
         if len(mass):  # The threshold may have been raised since these were cached.
             self._check_mass(wanted.requests[mass.argmin()], mass.min())
         table /= mass[:, None]
-        rows, rate = wanted.inverse, np.count_nonzero(~cached) / seconds if seconds else None
+        rows, rate = wanted.inverse, int((~cached).sum()) / seconds if seconds else None
         return Answers(table[rows], mass.clip(max=1)[rows], cached[rows], rate)
 
     def _check_mass(self, prompt: Prompt, mass: float) -> None:
