@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from anes_platform.defs.conventions import FRESHNESS, TOGETHER, check_result, predictions_asset
+from anes_platform.defs.conventions import FRESHNESS, TOGETHER, check_results, predictions_asset
 from anes_platform.defs.partitions import CellPartitions, partition_key
 from anes_platform.defs.resources import StudyResource
 from anes_platform.defs.survey import topic_folds
+from anes_platform.pipeline import checks
 from anes_platform.pipeline.baselines import predict_naive, predict_trained
-from anes_platform.pipeline.checks import complete_cells
 
 DESCRIPTIONS = {
     "random_forest": "Out-of-fold probabilities from the paper's Random Forest.",
@@ -51,6 +51,6 @@ def trained_predictions(predictor: str, partitions: CellPartitions) -> dg.Assets
             rows = {"dagster/partition_row_count": plan.store.rows(plan.predictions_key(arm))}
             context.add_asset_metadata(rows, partition_key=partition_key(arm.cell))
         yield dg.MaterializeResult()
-        yield check_result(complete.key, complete_cells(plan, arms))
+        yield from check_results(context, checks.blocking(plan, predictor, arms))
 
     return predictions

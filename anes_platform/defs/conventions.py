@@ -1,9 +1,11 @@
 """What the assets have in common."""
 
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 import dagster as dg
 
+from anes_platform.errors import UserError
 from anes_platform.pipeline.checks import Verdict
 from anes_platform.settings import slug
 from anes_platform.storage.dbt import manifest
@@ -40,13 +42,21 @@ def publication_assets() -> list[dg.AssetKey]:
     return [*map(dg.AssetKey, ["paired_comparisons", "warehouse", "report"]), *dbt_models("marts")]
 
 
-def check_result(
-    key: dg.AssetCheckKey, verdict: Verdict, is_advisory: bool = False
-) -> dg.AssetCheckResult:
-    return dg.AssetCheckResult(
-        asset_key=key.asset_key,
-        check_name=key.name,
-        passed=verdict.passed,
-        description=verdict.description,
-        severity=dg.AssetCheckSeverity.WARN if is_advisory else dg.AssetCheckSeverity.ERROR,
-    )
+def check_results(
+    context: dg.AssetExecutionContext, verdicts: Mapping[str, Verdict]
+) -> Iterator[dg.AssetCheckResult]:
+    """The selected checks' results, by name. A failed blocking check then ends the step."""
+    failures = []
+    for spec in context.assets_def.check_specs:
+        if (verdict := verdicts.get(spec.name)) and spec.key in context.selected_asset_check_keys:
+            yield dg.AssetCheckResult(
+                asset_key=spec.asset_key,
+                check_name=spec.name,
+                passed=verdict.passed,
+                description=verdict.description,
+                severity=dg.AssetCheckSeverity["ERROR" if spec.blocking else "WARN"],
+            )
+            if spec.blocking and not verdict.passed:
+                failures.append(f"The check {spec.name} failed. {verdict.description}")
+    if failures:
+        raise UserError(" ".join(["Nothing was published.", *failures]))

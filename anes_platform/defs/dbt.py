@@ -7,12 +7,11 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
-from anes_platform.defs.conventions import check_result
+from anes_platform.defs.conventions import check_results
 from anes_platform.defs.resources import StudyResource
 from anes_platform.pipeline.checks import Verdict
 from anes_platform.storage import dbt
 
-UNIQUE_ID = "dagster_dbt/unique_id"
 Producers = Mapping[str, Sequence[dg.AssetKey]]
 
 
@@ -55,7 +54,8 @@ def dbt_layer(
         try:
             build(study)
         except dbt.BuildError as error:
-            yield from _check_results(context, error.outcomes)
+            tested = {o.name: Verdict(o.status == "pass", o.message) for o in error.outcomes}
+            yield from check_results(context, tested)
             raise
         specs = context.assets_def.specs_by_key
         upstream = {key: [dep.asset_key for dep in spec.deps] for key, spec in specs.items()}
@@ -63,17 +63,7 @@ def dbt_layer(
             if key in context.selected_asset_keys:
                 yield dg.MaterializeResult(asset_key=key)
         # A build is kept only if every test passed.
-        tests = [spec.metadata[UNIQUE_ID] for spec in context.assets_def.check_specs]
-        yield from _check_results(context, [dbt.Outcome(test, "pass", "") for test in tests])
+        passed = {spec.name: Verdict(True, "") for spec in context.assets_def.check_specs}
+        yield from check_results(context, passed)
 
     return assets
-
-
-def _check_results(
-    context: dg.AssetExecutionContext, outcomes: list[dbt.Outcome]
-) -> Iterator[dg.AssetCheckResult]:
-    finished = {outcome.unique_id: outcome for outcome in outcomes if outcome.status != "skipped"}
-    for spec in context.assets_def.check_specs:
-        outcome = finished.get(spec.metadata[UNIQUE_ID])
-        if outcome and spec.key in context.selected_asset_check_keys:
-            yield check_result(spec.key, Verdict(outcome.status == "pass", outcome.message))

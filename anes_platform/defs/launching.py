@@ -42,10 +42,6 @@ def _execute(
     job = build_definitions(study, cells).resolve_job_def("study")
     tags = NO_RETRY | (range_tags(cells) if cells else {})
     try:
-        result = job.execute_in_process(QUIET, instance, asset_selection=assets, tags=tags)
+        job.execute_in_process(QUIET, instance, asset_selection=assets, tags=tags)
     except DagsterExecutionInterruptedError:
         raise UserError("The run was stopped. Its finished work is kept.") from None
-    failed = [check for check in result.get_asset_check_evaluations() if not check.passed]
-    for check in failed:
-        if check.severity == dg.AssetCheckSeverity.ERROR:
-            raise UserError(f"Nothing was published: {check.description}")

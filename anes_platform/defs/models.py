@@ -8,7 +8,7 @@ import dagster as dg
 from anes_platform.defs.conventions import (
     FRESHNESS,
     TOGETHER,
-    check_result,
+    check_results,
     predictions_asset,
     selections_asset,
 )
@@ -67,7 +67,7 @@ def model_assets(name: str, partitions: CellPartitions) -> dg.AssetsDefinition:
         try:
             effort = _score(context, plan, name, cells)
         except LowOptionMass as error:
-            yield from _check_results(context, {"option_mass": checks.Verdict(False, str(error))})
+            yield from check_results(context, {"option_mass": checks.Verdict(False, str(error))})
             raise
         if selections in context.selected_asset_keys:
             yield _selections(context, plan, name, cells)
@@ -75,7 +75,7 @@ def model_assets(name: str, partitions: CellPartitions) -> dg.AssetsDefinition:
             yield _predictions(context, plan, name, cells, effort)
         if context.selected_asset_check_keys:
             verdicts = checks.blocking(plan, name, plan.direct_arms(name, cells))
-            yield from _check_results(
+            yield from check_results(
                 context, {ADVISORY_CHECK: checks.audited(plan, name)} | verdicts
             )
 
@@ -144,11 +144,3 @@ def _predictions(
         }
         context.add_asset_metadata(metadata, predictions_asset(name), partition_key(cell))
     return dg.MaterializeResult(asset_key=predictions_asset(name))
-
-
-def _check_results(
-    context: dg.AssetExecutionContext, verdicts: dict[str, checks.Verdict]
-) -> Iterator[dg.AssetCheckResult]:
-    for key in context.selected_asset_check_keys:
-        if key.name in verdicts:
-            yield check_result(key, verdicts[key.name], key.name == ADVISORY_CHECK)

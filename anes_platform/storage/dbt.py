@@ -33,9 +33,9 @@ Source: TypeAlias = pa.Table | Sequence[Path]
 
 
 class Outcome(NamedTuple):
-    """What became of one model or test."""
+    """What became of one model or test that ran."""
 
-    unique_id: str
+    name: str
     status: str
     message: str
 
@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
 class BuildError(UserError):
     def __init__(self, outcomes: list[Outcome]) -> None:
         failed = [outcome for outcome in outcomes if outcome.status in ("error", "fail")]
-        lines = [f"  {outcome.unique_id.split('.')[2]}: {outcome.message}" for outcome in failed]
+        lines = [f"  {outcome.name}: {outcome.message}" for outcome in failed]
         super().__init__("\n".join(["dbt stopped, so nothing was published:", *lines]))
         self.outcomes = outcomes
 
@@ -117,7 +117,7 @@ def load_sources(database: Path, schema: str, sources: Mapping[str, Source]) -> 
             relation.select(", ".join(casts) or "*").create(f"{schema}.{name}")
 
 
-def build(folder: Path, layer: str) -> list[Outcome]:
+def build(folder: Path, layer: str) -> None:
     """Build and test one folder of models in `folder`'s database."""
     (folder / "target").mkdir()
     shutil.copy(_parsed_project() / "partial_parse.msgpack", folder / "target")
@@ -127,7 +127,8 @@ def build(folder: Path, layer: str) -> list[Outcome]:
         results = json.loads((folder / "target" / "run_results.json").read_bytes())["results"]
     except (OSError, ValueError):
         raise UserError(f"dbt stopped:\n{(result.stdout + result.stderr)[-2000:]}") from None
-    outcomes = [Outcome(row["unique_id"], row["status"], row["message"] or "") for row in results]
     if result.returncode:
-        raise BuildError(outcomes)
-    return outcomes
+        ran = [row for row in results if row["status"] != "skipped"]
+        raise BuildError(
+            [Outcome(r["unique_id"].split(".")[2], r["status"], r["message"] or "") for r in ran]
+        )

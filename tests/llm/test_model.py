@@ -119,8 +119,9 @@ def test_too_little_option_mass_is_refused_even_from_the_cache(folder, open_mode
 
 def test_a_prompt_over_the_context_is_refused_before_any_is_scored(open_model, tmp_path):
     model = open_model(save_tiny_model(tmp_path / "short", max_position_embeddings=128))
-    refused(model, [*PROMPTS, Prompt("You are. " * 99, "?", 2)], UserError, "context holds 128")
-    assert model.pending(PROMPTS[:1])[0] > 0
+    with pytest.raises(UserError, match="context holds 128"):
+        model.score([*PROMPTS, Prompt("You are. " * 99, "?", 2)])
+    assert model.pending(PROMPTS)[0] == len(set(PROMPTS))
 
 
 def changed(folder, tmp_path, change):

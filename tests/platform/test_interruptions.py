@@ -41,9 +41,9 @@ def undisturbed(finished_study, tmp_path_factory):
 
 def assert_whole(folder):
     with duckdb.connect(folder / "warehouse.duckdb", read_only=True) as warehouse:
-        scored = warehouse.sql("select count(distinct respondent_id) from predictions").fetchone()
+        scored = warehouse.sql("select count(distinct respondent_id) from predictions").fetchall()
         stated = warehouse.sql("select value::int from provenance where name = 'respondents'")
-        assert scored == stated.fetchone()
+        assert scored == stated.fetchall()
 
 
 @pytest.mark.parametrize("moment", range(int(os.environ.get("KILLS", 3))))

@@ -205,6 +205,7 @@ def test_what_is_undefined_is_left_blank(variation, columns):
         for table in variation.having(column):
             variation.run(f"update {table} set {column} = null")
     variation.replace(["subgroup"], "None", "No children")
+    variation.run("delete from provenance where subject = 'wording'")  # "None" is an ANES label.
     assert not re.search(r"\b(None|nan)\b", variation.report().html)
 
 

@@ -18,7 +18,7 @@ def test_ollama_and_the_local_scorer_agree(tmp_path):
         from predictions a join predictions b using (variables, topic, pool, respondent_id)
         where (variables, a.predictor, b.predictor) = ('all', 'local', 'served')""",
     )
-    assert len(both) == 8
+    assert len(both) >= 7  # Of the eight, one may not have answered the topic.
     np.testing.assert_allclose(np.stack(both.served), np.stack(both.local), atol=0.02)
     assert values(tmp_path, "select distinct predictor from audits order by 1") == [
         "local",
