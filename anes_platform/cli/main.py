@@ -8,7 +8,8 @@ import sys
 from anes_platform.cli.commands import app
 from anes_platform.errors import UserError
 
-DISK_FULL = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), "database or disk is full")
+# The system's words, then SQLite's two.
+DISK_FULL = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT)), "disk is full", "disk I/O error")
 
 
 class AboveProgressBars(logging.Handler):
@@ -28,7 +29,7 @@ def main() -> None:
     except Exception as error:
         if any(sign in str(error) for sign in DISK_FULL):
             sys.exit(
-                "Error: The disk is full. Free some space and run again; finished work is kept."
+                "Error: The disk is full or failing. Free space and run again; results are kept."
             )
         if isinstance(error, UserError | PermissionError):
             sys.exit(f"Error: {error}")
