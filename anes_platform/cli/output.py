@@ -48,7 +48,7 @@ def print_results(folder: Path) -> None:
     with query(folder, FLOOR) as result:
         ((respondents, noise_floor),) = result.fetchall()
     kind = "synthetic respondents" if is_synthetic(folder) else "respondents"
-    print(f"\nMeans over topics and pools, on up to {respondents:,} {kind} per topic:\n")
+    print(f"\nMeans over topics and pools, on up to {respondents or 0:,} {kind} per topic:\n")
     with query(folder, SUMMARY) as result:
         rows = [(name, cells or None, *scores) for name, cells, *scores in result.fetchall()]
         print_table(rows, [column[0] for column in result.description])

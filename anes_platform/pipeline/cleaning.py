@@ -3,6 +3,7 @@
 import duckdb
 import pyarrow as pa
 
+from anes_platform.errors import UserError
 from anes_platform.storage import dbt
 from anes_platform.storage.cells import Key
 from anes_platform.storage.files import checksum, code_version, fingerprint, workspace
@@ -36,7 +37,10 @@ def ingest(study: Study) -> pa.Table:
     """The checked survey file, which is read only when it or the codebook has changed."""
     key = survey_key(study)
     if key not in study.store:
-        study.store.write(key, read_data_file(study))
+        survey = read_data_file(study)
+        if survey_key(study) != key:
+            raise UserError(f"{study.data_file} changed while it was being read. Try again.")
+        study.store.write(key, survey)
     return study.store.read(key)
 
 
