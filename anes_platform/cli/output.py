@@ -99,9 +99,11 @@ def print_estimates(folder: Path, estimates: pd.DataFrame) -> None:
         table[name] = [_percent(*row) or "-" for row in estimates[columns].to_numpy(float)]
     if has_answers:
         sizes = estimates[["humans_effective_n", "effective_n"]].to_numpy(float)
-        table["effective n"] = [f"{a:.0f} to {b:.0f}" if a > 0 else "-" for a, b in sizes]
+        table["effective n (humans to corrected)"] = [
+            f"{a:.0f} to {b:.0f}" if a > 0 else "-" for a, b in sizes
+        ]
     print_table(table.to_numpy(), list(table.columns))
     if not has_answers:
         print("\nThese shares are simulated, not measured: they rest on no real answer.", end="")
-    print(f"\n{first.note}")
+    print("", *estimates.note.unique(), sep="\n")
     print(f"Kept in {folder / 'report.html'} and the table question_estimates.")

@@ -17,6 +17,8 @@ STUDY_VARIABLE = "ANES_STUDY"
 POSTGRES, REDIS = "ANES_POSTGRES_URL", "ANES_REDIS_URL"
 MODULE, ATTRIBUTE, LOCATION = "anes_platform.defs.definitions", "definitions", "anes"
 
+# Dagster's launcher registers its task anew for each run, and Celery warns of that.
+CELERY_NOISE = "Task name 'execute_job' is already registered"
 CELERY = {
     # A worker takes a run only when it is free, and Redis never hands a long run out again.
     "task_acks_late": True,

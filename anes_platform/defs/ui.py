@@ -12,7 +12,14 @@ from pathlib import Path
 import yaml
 from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
 
-from anes_platform.defs.instance import ATTRIBUTE, LOCATION, MODULE, open_instance, prepare_home
+from anes_platform.defs.instance import (
+    ATTRIBUTE,
+    CELERY_NOISE,
+    LOCATION,
+    MODULE,
+    open_instance,
+    prepare_home,
+)
 from anes_platform.errors import UserError
 from anes_platform.storage.files import is_locked, locked, write_text
 from anes_platform.study import Study
@@ -45,6 +52,7 @@ def serve(study: Study, host: str, port: int) -> int:
     # Dagster starts its own commands by name, and the virtual environment may not be active.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     environment = {**os.environ, **prepare_home(study), "PATH": path}
+    environment.setdefault("PYTHONWARNINGS", f"ignore:{CELERY_NOISE}")
     log.info("Starting the UI at http://%s:%d. Ctrl-C stops it.", host, port)
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options]
     # Set first: a shell's background job ignores SIGINT, and the server would inherit that.

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import time
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, cast
@@ -21,7 +22,7 @@ from tqdm import tqdm
 
 from anes_platform.defs.automation import prediction_runs
 from anes_platform.defs.definitions import build_definitions
-from anes_platform.defs.instance import ATTRIBUTE, MODULE, open_instance, prepare_home
+from anes_platform.defs.instance import ATTRIBUTE, CELERY_NOISE, MODULE, open_instance, prepare_home
 from anes_platform.defs.launching import QUIET
 from anes_platform.defs.recovery import NO_RETRY, alive, fail_dead_runs
 from anes_platform.errors import UserError
@@ -33,6 +34,8 @@ from anes_platform.study import Cell, Study
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+
+warnings.filterwarnings("ignore", CELERY_NOISE)
 
 
 def work(study: Study) -> None:

@@ -27,8 +27,13 @@ CHANGE = {"respondents": 150}
 STAGES = {
     "scoring": (lambda folder, server, asked: len(server.requests) > asked + 5, 1.0),
     "dbt": (lambda folder, *_: any(folder.glob(".anes/marts/*/logs")), 2.5),
-    "publishing": (lambda folder, *_: any(folder.glob(".anes/publishing/*")), 0.03),
+    "publishing": (lambda folder, *_: is_publishing(folder), 0.03),
 }
+
+
+def is_publishing(folder):
+    """The draft lasts only an instant, so the generation that it becomes counts too."""
+    return any(folder.glob(".anes/publishing/*")) or (folder / ".anes/generations/000003").exists()
 
 
 @pytest.fixture(scope="module")
