@@ -21,3 +21,7 @@ class Selection(NamedTuple):
     text: str
     groups: tuple[tuple[str, ...], ...]
     one_per_group: bool
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": "user", "content": self.text}]

@@ -18,7 +18,8 @@ from anes_platform.study import Cell
 
 def prompts(plan: Plan, prompter: Prompter, cell: Cell, is_reversed: bool = False) -> list[Prompt]:
     settings, sample = plan.study.settings, plan.samples.topics[cell.topic].scored
-    audited = seeded_sample(sample.ids, settings.audit_respondents, (settings.seed, *cell))
+    # A pool's topics audit the same people, so that each backstory is read once.
+    audited = seeded_sample(sample.ids, settings.audit_respondents, (settings.seed, cell.pool))
     variables = plan.study.codebook.pool_variables(cell.pool)
     question = plan.question(cell.topic, is_reversed)
     return prompter.prompts(sample.rows[audited], variables, question, sample.n_options)

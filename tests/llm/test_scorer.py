@@ -166,7 +166,7 @@ def test_the_compiled_pass_is_exact_and_new_rows_compile_nothing(checkpoints, mo
 def test_the_block_mask_skips_just_the_empty_blocks(local):
     encoded = map(local.tokenizer.encode_prompt, sorted(PROMPTS))
     row = next(pack(encoded, 2048)).padded(2048)
-    mask = attention.FlexAttention(row, {None}, local.model).masks[None]
+    mask = attention.FlexAttention(row, local.model).masks[None]
     expected = torch.nn.attention.flex_attention.create_block_mask(
         mask.mask_mod, None, None, 2048, 2048, device="cpu"
     )

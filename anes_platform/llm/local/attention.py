@@ -11,10 +11,14 @@ from torch.nn.attention.flex_attention import BlockMask, flex_attention
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from anes_platform.llm.local.tree import Row
+from anes_platform.llm.local.tree import Row, Shape
 
 FLEX_BLOCK = 128
 Window = int | None
+
+
+def windows_of(model: Any) -> set[Window]:
+    return {None, getattr(model.config.get_text_config(), "sliding_window", None)}
 
 
 def sees(query: Tensor, key: Tensor, depth: Tensor, end: Tensor, window: Window) -> Tensor:
@@ -24,24 +28,32 @@ def sees(query: Tensor, key: Tensor, depth: Tensor, end: Tensor, window: Window)
 
 
 class GatheredAttention:
-    """Each block of queries attends to itself and to the earlier tokens it descends from."""
+    """Each block of queries attends to itself and to the earlier tokens it descends from.
 
-    def __init__(self, row: Row, windows: set[Window], model: Any) -> None:
-        device = model.device
-        size = 512 if device.type == "cuda" else 64
-        depth, end = (torch.from_numpy(array).to(device) for array in (row.depth, row.end))
+    With a key-value cache, `nodes` tells which of the tree's nodes each key is. The queries are
+    those after the `cached` ones.
+    """
+
+    def __init__(
+        self, tree: Row | Shape, model: Any, nodes: np.ndarray | None = None, cached: int = 0
+    ) -> None:
+        nodes = np.arange(len(tree.end)) if nodes is None else nodes
+        size = 512 if model.device.type == "cuda" else 64
+        depth, end, node = (
+            torch.from_numpy(array).to(model.device) for array in (tree.depth, tree.end, nodes)
+        )
         self.blocks = []
-        for start in range(0, len(row.tokens), size):
-            stop = min(start + size, len(row.tokens))
-            keys = torch.from_numpy(np.flatnonzero(row.end[:stop] > start)).to(device)
-            queries = torch.arange(start, stop, device=device)[:, None]
+        for start in range(cached, len(nodes), size):
+            block = slice(start, start + size)
+            is_near = (nodes <= nodes[block].max()) & (tree.end[nodes] > nodes[block].min())
+            keys = torch.from_numpy(np.flatnonzero(is_near)).to(model.device)
             masks = {
-                window: torch.where(sees(queries, keys, depth, end, window), 0, -torch.inf)
-                for window in windows
+                window: torch.where(
+                    sees(node[block, None], node[keys], depth, end, window), 0, -torch.inf
+                ).to(model.dtype)
+                for window in windows_of(model)
             }
-            self.blocks.append(
-                (start, stop, keys, {w: m.to(model.dtype) for w, m in masks.items()})
-            )
+            self.blocks.append((start - cached, start - cached + size, keys, masks))
 
     def __call__(self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: Window) -> Tensor:
         # With one batch entry per key head, its query heads share the keys without a copy.
@@ -63,7 +75,7 @@ class GatheredAttention:
 class FlexAttention:
     """One kernel that skips the blocks in which no token sees another. For compiled layers."""
 
-    def __init__(self, row: Row, windows: set[Window], model: Any) -> None:
+    def __init__(self, row: Row, model: Any) -> None:
         blocks = np.arange(len(row.tokens) // FLEX_BLOCK)
         reach = row.end.reshape(-1, FLEX_BLOCK).max(axis=1)
         needed = (blocks <= blocks[:, None]) & (reach > blocks[:, None] * FLEX_BLOCK)
@@ -80,7 +92,7 @@ class FlexAttention:
                 mask_mod=lambda batch, head, query, key: sees(query, key, depth, end, window),
             )
 
-        self.masks = {window: block_mask(window) for window in windows}
+        self.masks = {window: block_mask(window) for window in windows_of(model)}
 
     def __call__(self, q: Tensor, k: Tensor, v: Tensor, scale: float, window: Window) -> Tensor:
         if not torch.compiler.is_compiling():  # It would build the whole score matrix.

@@ -1,7 +1,8 @@
 """A model that runs in this process."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,12 +10,12 @@ import numpy as np
 import torch
 
 from anes_platform.errors import UserError
-from anes_platform.llm.local.decoding import Selector
-from anes_platform.llm.local.generation import generate
+from anes_platform.llm.local.decoder import Decoder, Reply, Writer, replies_together
 from anes_platform.llm.local.linear import tune
 from anes_platform.llm.local.scorer import Scorer
 from anes_platform.llm.local.tokens import ChatTokenizer
 from anes_platform.llm.local.weights import OUT_OF_MEMORY, load_weights
+from anes_platform.llm.local.writers import write_answer, write_selection
 from anes_platform.llm.types import Prompt, Selection
 
 
@@ -36,20 +37,24 @@ class LocalModel:
         return self.scorer.score(prompts)
 
     def select(self, requests: Sequence[Selection]) -> Iterator[tuple[int, tuple[str, ...]]]:
-        selector = Selector(self.model, self.tokenizer)
-        return _explaining_memory(enumerate(map(selector.select, requests)))
+        texts = [self.tokenizer.encode_chat(request.messages) for request in requests]
+        return self._write(texts, map(partial(write_selection, self.tokenizer), texts, requests))
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, str]]:
-        return _explaining_memory(generate(self.model, self.tokenizer, prompts))
+        texts = [self.tokenizer.encode_chat(prompt.messages) for prompt in prompts]
+        stops = np.ravel(self.model.generation_config.eos_token_id).tolist()
+        return self._write(texts, (write_answer(self.tokenizer, text, stops) for text in texts))
 
     def close(self) -> None:
         del self.model, self.scorer
         gc.collect()
         torch.cuda.empty_cache()
 
-
-def _explaining_memory(results: Iterator[Any]) -> Iterator[Any]:
-    try:
-        yield from results
-    except torch.OutOfMemoryError:
-        raise UserError(OUT_OF_MEMORY) from None
+    def _write(
+        self, texts: list[list[int]], writers: Iterable[Writer[Reply]]
+    ) -> Iterator[tuple[int, Reply]]:
+        self.tokenizer.check_length(max(map(len, texts)))
+        try:
+            yield from Decoder(self.model).write(writers, replies_together(self.model, texts))
+        except torch.OutOfMemoryError:
+            raise UserError(OUT_OF_MEMORY) from None

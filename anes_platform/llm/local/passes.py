@@ -13,6 +13,7 @@ from anes_platform.llm.local.attention import FlexAttention, GatheredAttention, 
 from anes_platform.llm.local.spellings import Readout
 from anes_platform.llm.local.tokens import Encoded
 from anes_platform.llm.local.tree import Row, pack
+from anes_platform.llm.local.weights import check_finite
 
 Reads = Iterator[tuple[Readout, np.ndarray]]
 
@@ -21,6 +22,21 @@ def only_attends(model: Any) -> bool:
     """Whether tokens meet in full or sliding attention alone, with no recurrent state."""
     kinds = getattr(model.config.get_text_config(), "layer_types", None) or []
     return model.is_backend_compatible() and set(kinds) <= {"full_attention", "sliding_attention"}
+
+
+def check_only_attends(model: Any) -> None:
+    if not only_attends(model):
+        raise NotImplementedError("it has layers other than full or sliding attention")
+
+
+def check_agreement(fast: np.ndarray, plain: np.ndarray, model: Any) -> None:
+    """Refuse logits that are further from a plain pass's than rounding explains."""
+    check_finite(plain)
+    error = np.sqrt(np.mean((fast - plain) ** 2))
+    # In bfloat16, two right passes differ by rounding that grows with the logits.
+    tolerance = 1e-3 if model.dtype == torch.float32 else 0.15 * plain.std()
+    if not error <= tolerance:
+        raise ArithmeticError(f"its logits differ from a plain pass by {error:.2g}")
 
 
 class PlainRows:
@@ -56,11 +72,9 @@ class EagerTree:
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        self.windows = {None, getattr(model.config.get_text_config(), "sliding_window", None)}
 
     def __call__(self, prompts: Iterable[Encoded], width: int) -> Reads:
-        if not only_attends(self.model):
-            raise NotImplementedError("it has layers other than full or sliding attention")
+        check_only_attends(self.model)
         rows = pack(prompts, width)
         row = next(rows, None)
         while row:
@@ -79,7 +93,7 @@ class EagerTree:
             torch.from_numpy(array).to(self.model.device)
             for array in (row.tokens, row.depth, row.stem_nodes, row.read_stems, row.read_tokens)
         )
-        tree = self.attention(row, self.windows, self.model)
+        tree = self.attention(row, self.model)
         with tree_attention(self.model):
             logits = self.model(
                 tokens[None],

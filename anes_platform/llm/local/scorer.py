@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from anes_platform.errors import UserError
-from anes_platform.llm.local.passes import CompiledTree, EagerTree, PlainRows
+from anes_platform.llm.local.passes import CompiledTree, EagerTree, PlainRows, check_agreement
 from anes_platform.llm.local.tokens import ChatTokenizer, Encoded
 from anes_platform.llm.local.weights import OUT_OF_MEMORY, check_finite
 from anes_platform.llm.types import Prompt
@@ -64,12 +64,7 @@ class Scorer:
                 np.concatenate([reads for _, reads in run(sample, self.width)])
                 for run in (self.passes[-1], self.passes[0])
             )
-            check_finite(plain)
-            error = np.sqrt(np.mean((fast - plain) ** 2))
-            # In bfloat16, two right passes differ by rounding that grows with the logits.
-            tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.15 * plain.std()
-            if not error <= tolerance:
-                raise ArithmeticError(f"log-probabilities differ from a plain pass by {error:.2g}")
+            check_agreement(fast, plain, self.model)
         log.info("Scoring with %s on %s", self.passes[0].name, self.model.device)
         self._checked = True
 

@@ -5,12 +5,18 @@ to token j are j and the tokens up to `end[j]`, so two arrays describe the whole
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from anes_platform.llm.local.spellings import Readout
 from anes_platform.llm.local.tokens import Encoded
+
+
+class Shape(NamedTuple):
+    depth: np.ndarray
+    end: np.ndarray
 
 
 class Row(NamedTuple):
@@ -51,6 +57,16 @@ def pack(prompts: Iterable[Encoded], width: int) -> Iterator[Row]:
 def count_tokens(prompts: Iterable[Encoded]) -> int:
     """The size of one tree over all the prompts."""
     return sum(_cost(prompt, shared) for prompt, shared in _with_shared_length(prompts))
+
+
+def depth_first(paths: Iterable[np.ndarray]) -> tuple[Shape, np.ndarray]:
+    """The tree of paths through tokens numbered in any order, and each token's node in it."""
+    ordered = sorted(path.tolist() for path in paths)
+    nodes = np.argsort(list(dict.fromkeys(chain.from_iterable(ordered))))
+    depth, end = np.zeros((2, len(nodes)), np.int64)
+    for path in ordered:
+        depth[nodes[path]], end[nodes[path]] = np.arange(len(path)), nodes[path[-1]] + 1
+    return Shape(depth, end), nodes
 
 
 def shared_length(first: np.ndarray, second: np.ndarray) -> int:

@@ -124,7 +124,7 @@ class ServerModel:
         chosen: list[str] = []
         size = len(request.groups) if request.one_per_group else len(offered(request))
         for _ in range(len(request.groups) + 1):
-            for name in self._ask_names(request.text, still_open(request, chosen), size):
+            for name in self._ask_names(request, still_open(request, chosen), size):
                 if name in still_open(request, chosen):
                     chosen.append(name)
             if is_complete(request, chosen):
@@ -135,7 +135,7 @@ class ServerModel:
             "selections in study.yaml."
         )
 
-    def _ask_names(self, text: str, names: list[str], most: int) -> list[str]:
+    def _ask_names(self, request: Selection, names: list[str], most: int) -> list[str]:
         listed = {"type": "array", "items": {"type": "string", "enum": names}}
         schema = {
             "type": "object",
@@ -144,7 +144,7 @@ class ServerModel:
             "additionalProperties": False,
         }
         completion = self._client.complete(
-            [{"role": "user", "content": text}],
+            request.messages,
             temperature=0,
             max_tokens=64 + len(json.dumps(names)),
             response_format={
