@@ -112,13 +112,13 @@ def ui(
 @app.command()
 def worker(folder: Folder) -> None:
     """Take runs of a study that has `workers: true`. Start one per GPU."""
-    from anes_platform.defs.instance import prepare_home
+    from anes_platform.defs.instance import require_workers_extra
     from anes_platform.study import Study
 
     study = Study.open(folder)
     if not study.settings.workers:
         raise UserError(f"Put `workers: true` in {folder / 'study.yaml'} first.")
-    prepare_home(study)
+    require_workers_extra()
     from anes_platform.defs.workers import work
 
     work(study)

@@ -1,12 +1,19 @@
 """The one factory of a study's definitions, for the CLI, the UI, workers and tests alike."""
 
 import os
+import warnings
 from collections.abc import Sequence
 
 import dagster as dg
 
 from anes_platform.defs import automation, baselines, results, survey
-from anes_platform.defs.conventions import METRICS, dbt_models, predictions_asset, selections_asset
+from anes_platform.defs.conventions import (
+    METRICS,
+    TOGETHER,
+    dbt_models,
+    predictions_asset,
+    selections_asset,
+)
 from anes_platform.defs.dbt import dbt_layer
 from anes_platform.defs.instance import STUDY_VARIABLE
 from anes_platform.defs.models import model_assets
@@ -18,6 +25,18 @@ from anes_platform.pipeline.marts import build_marts
 from anes_platform.pipeline.plan import TRAINED, predictors
 from anes_platform.storage.dbt import manifest
 from anes_platform.study import Cell, Study
+
+warnings.filterwarnings("ignore", "Asset job .* with varying BackfillPolicies")
+
+
+def _backfill_policy(study: Study, model: str) -> dg.BackfillPolicy:
+    """Dagster puts assets of equal policies into one run, but workers should share out the models.
+
+    So each gets a limit of its own, which no run reaches.
+    """
+    if not study.settings.workers:
+        return TOGETHER
+    return dg.BackfillPolicy.multi_run(len(study.cells()) + 1 + list(study.models).index(model))
 
 
 def _build_marts(study: StudyResource) -> None:
@@ -55,7 +74,10 @@ def build_definitions(study: Study, cells: Sequence[Cell] = ()) -> dg.Definition
             survey.topic_folds,
             baselines.naive_predictions,
             *(baselines.trained_predictions(name, partitions) for name in TRAINED),
-            *(model_assets(name, partitions) for name in study.models),
+            *(
+                model_assets(name, partitions, _backfill_policy(study, name))
+                for name in study.models
+            ),
             results.bootstrap_metrics(predictions, partitions),
             results.paired_comparisons,
             dbt_layer("marts", producers, _build_marts),

@@ -38,22 +38,32 @@ WITH_WORKERS = {
 }
 
 
-def prepare_home(study: Study) -> dict[str, str]:
-    """Write the instance's configuration, and return the environment that points to it."""
+def home_of(study: Study) -> Path:
+    return study.home / "dagster"
+
+
+def environment_of(study: Study) -> dict[str, str]:
+    """What points another process to the study's instance and definitions."""
+    return {"DAGSTER_HOME": str(home_of(study)), STUDY_VARIABLE: str(study.folder)}
+
+
+def _configure(study: Study) -> None:
     config = yaml.safe_load(Path(__file__).with_name("dagster.yaml").read_bytes())
     if study.settings.workers:
         _require_services()
         config |= WITH_WORKERS
-    home = study.home / "dagster"
-    write_text(home / "dagster.yaml", yaml.safe_dump(config))
-    return {"DAGSTER_HOME": str(home), STUDY_VARIABLE: str(study.folder)}
+    write_text(home_of(study) / "dagster.yaml", yaml.safe_dump(config))
 
 
-def _require_services() -> None:
+def require_workers_extra() -> None:
     if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
         raise UserError(
             '`workers: true` needs an extra: run pip install ".[workers]" in the clone.'
         )
+
+
+def _require_services() -> None:
+    require_workers_extra()
     if unset := [name for name in (POSTGRES, REDIS) if not os.environ.get(name)]:
         raise UserError(f"`workers: true` needs {' and '.join(unset)} in the environment.")
     import redis
@@ -80,7 +90,8 @@ def _require_services() -> None:
 def open_instance(study: Study) -> Iterator[dg.DagsterInstance]:
     # Two first runs at once would both create the instance's tables.
     with locked(study.home / "instance.lock"):
-        instance = dg.DagsterInstance.from_config(prepare_home(study)["DAGSTER_HOME"])
+        _configure(study)
+        instance = dg.DagsterInstance.from_config(str(home_of(study)))
         instance.get_runs_count()
     with instance:
         yield instance

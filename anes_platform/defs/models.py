@@ -7,7 +7,6 @@ import dagster as dg
 
 from anes_platform.defs.conventions import (
     FRESHNESS,
-    TOGETHER,
     check_results,
     predictions_asset,
     selections_asset,
@@ -31,7 +30,9 @@ CHECKS = {
 }
 
 
-def model_assets(name: str, partitions: CellPartitions) -> dg.AssetsDefinition:
+def model_assets(
+    name: str, partitions: CellPartitions, policy: dg.BackfillPolicy
+) -> dg.AssetsDefinition:
     selections, predictions = selections_asset(name), predictions_asset(name)
     specs = [
         dg.AssetSpec(
@@ -58,7 +59,7 @@ def model_assets(name: str, partitions: CellPartitions) -> dg.AssetsDefinition:
         ],
         group_name="language_models",
         partitions_def=partitions,
-        backfill_policy=TOGETHER,
+        backfill_policy=policy,
         can_subset=True,
         op_tags={"dagster/priority": "1"},  # If the model is unusable, say so before the forests.
     )

@@ -17,8 +17,9 @@ from anes_platform.defs.instance import (
     CELERY_NOISE,
     LOCATION,
     MODULE,
+    environment_of,
+    home_of,
     open_instance,
-    prepare_home,
 )
 from anes_platform.errors import UserError
 from anes_platform.storage.files import is_locked, locked, write_text
@@ -40,7 +41,7 @@ def serve(study: Study, host: str, port: int) -> int:
     except OSError as error:
         raise UserError(f"Can't listen on {host}:{port} ({error}). Try another --port.") from None
     with open_instance(study):
-        workspace = study.home / "dagster" / "workspace.yaml"
+        workspace = home_of(study) / "workspace.yaml"
     location = {"module_name": MODULE, "attribute": ATTRIBUTE, "location_name": LOCATION}
     write_text(workspace, yaml.safe_dump({"load_from": [{"python_module": location}]}))
     options = [
@@ -51,7 +52,7 @@ def serve(study: Study, host: str, port: int) -> int:
     ]
     # Dagster starts its own commands by name, and the virtual environment may not be active.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    environment = {**os.environ, **prepare_home(study), "PATH": path}
+    environment = {**os.environ, **environment_of(study), "PATH": path}
     environment.setdefault("PYTHONWARNINGS", f"ignore:{CELERY_NOISE}")
     log.info("Starting the UI at http://%s:%d. Ctrl-C stops it.", host, port)
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options]

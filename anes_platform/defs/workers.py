@@ -22,7 +22,13 @@ from tqdm import tqdm
 
 from anes_platform.defs.automation import prediction_runs
 from anes_platform.defs.definitions import build_definitions
-from anes_platform.defs.instance import ATTRIBUTE, CELERY_NOISE, MODULE, open_instance, prepare_home
+from anes_platform.defs.instance import (
+    ATTRIBUTE,
+    CELERY_NOISE,
+    MODULE,
+    environment_of,
+    open_instance,
+)
 from anes_platform.defs.launching import QUIET
 from anes_platform.defs.recovery import NO_RETRY, alive, fail_dead_runs
 from anes_platform.errors import UserError
@@ -40,7 +46,7 @@ warnings.filterwarnings("ignore", CELERY_NOISE)
 
 def work(study: Study) -> None:
     """Take runs one at a time, in this very process, so that the model stays loaded."""
-    os.environ.update(prepare_home(study) | {WORKER: "1"})
+    os.environ.update(environment_of(study) | {WORKER: "1"})
     with open_instance(study) as instance:
         app = cast(CeleryRunLauncher, instance.run_launcher).celery
     app.conf.worker_redirect_stdouts = False

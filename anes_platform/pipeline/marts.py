@@ -35,8 +35,7 @@ def _answered(plan: Plan) -> list[questions.Question]:
 
 
 def marts_key(plan: Plan) -> Key:
-    study = plan.study
-    models = list(filter(plan.has_started, study.models))
+    study, models = plan.study, plan.started_models
     audits = [plan.audit_key(model, cell) for model in models for cell in study.cells()]
     inputs = [
         clean_key(study),
@@ -80,15 +79,14 @@ def _table(frames: list[pd.DataFrame]) -> pa.Table:
 
 
 def _sources(plan: Plan) -> dict[str, dbt.Source]:
-    study, store, arms = plan.study, plan.store, evaluating.scored_arms(plan)
-    models = filter(plan.has_started, study.models)
+    store, arms = plan.store, evaluating.scored_arms(plan)
     return {
         "folds": plan.samples.table(),
         "selections": dbt.rows(_selections(plan)),
         "predictions": [store.path(plan.predictions_key(arm)) for arm in arms],
         "metrics": [store.path(plan.metrics_key(arm)) for arm in arms],
         **{name: store.read(key) for name, key in evaluating.compare_predictors(plan).items()},
-        "audits": _table([audit.summary(plan, model) for model in models]),
+        "audits": _table([audit.summary(plan, model) for model in plan.started_models]),
         "question_estimates": _table(
             [estimates.estimate(plan, question) for question in _answered(plan)]
         ),

@@ -91,6 +91,10 @@ class Plan:
         """A model that never ran has no results, which we can tell without reaching it."""
         return (self.store.root / slug(predictor)).exists()
 
+    @property
+    def started_models(self) -> list[str]:
+        return list(filter(self.has_started, self.study.models))
+
     def predicted_arms(self, cells: Sequence[Cell]) -> list[Arm]:
         """The arms of these cells, and their topics' naive arms, that have current predictions."""
         started = filter(self.has_started, self.predictors)

@@ -61,7 +61,7 @@ def _current_keys(plan: Plan, marts: Key) -> Iterator[Key | None]:
     yield from (survey_key(study), clean_key(study), marts, *comparison_keys(plan).values())
     for arm in plan.predicted_arms(cells):
         yield from (plan.predictions_key(arm), plan.metrics_key(arm))
-    for model in filter(plan.has_started, study.models):
+    for model in plan.started_models:
         yield from map(plan.selection_key, plan.selecting_arms(model, cells))
         yield from (plan.audit_key(model, cell) for cell in cells)
     yield from (questions.key(plan, question) for question in questions.saved(study))

@@ -11,14 +11,17 @@ import pytest
 
 from tests.harness import (
     ANES,
+    TOPICS,
     anes,
     assert_same,
     background,
+    configure,
     free_port,
     kill,
     make_study,
     mock_model,
     results,
+    values,
     wait_for,
 )
 from tests.llm.mock_server import MockServer
@@ -112,6 +115,25 @@ def test_a_dead_workers_run_is_retried_elsewhere(cluster, services, single_proce
             wait_for((folder / "report.html").exists)
             assert "FAILURE" in [run["status"] for run in ui.runs()]
     assert_same(results(folder), single_process)
+
+
+def test_a_ui_backfill_spreads_by_model_and_pool(cluster, services, slow):
+    folder, _, _ = cluster
+    slow.delay = 0
+    configure(folder, models=[mock_model(slow), mock_model(slow, "other")], pools=POOLS[:2])
+    cells = [(topic, pool) for topic in TOPICS for pool in POOLS[:2]]
+    with serving(folder, env=services) as ui:
+        ui.backfill(cells, ["mock_predictions", "other_predictions", "bootstrap_metrics"])
+        wait_for((folder / "report.html").exists)
+        runs = [run for run in ui.runs() if "dagster/backfill" in run["tags"]]
+    scoring = [
+        (*names, run["tags"]["dagster/asset_partition_range_start"].split("|")[0])
+        for run in runs
+        if (names := [key["path"][0] for key in run["assetSelection"]]) != ["bootstrap_metrics"]
+    ]
+    assert sorted(scoring) == [(f"{m}_predictions", p) for m in ("mock", "other") for p in "AD"]
+    scored = "select count(distinct (predictor, topic, pool)) from metrics where predictor in "
+    assert values(folder, scored + "('mock', 'other')") == [8]
 
 
 @pytest.mark.parametrize("variable", ["ANES_POSTGRES_URL", "ANES_REDIS_URL"])
