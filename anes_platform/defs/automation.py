@@ -27,6 +27,7 @@ from anes_platform.study import Cell, Study
 
 RUNNING = dg.DefaultSensorStatus.RUNNING
 TICK_SECONDS = 5
+SCHEDULE_TAG = "dagster/schedule_name"
 BUSY = "Other runs are under way."
 
 
@@ -44,10 +45,9 @@ def prediction_runs(study: Study, work: Mapping[str, Sequence[Cell]]) -> list[dg
 
 
 def _is_busy(instance: dg.DagsterInstance, tags: Mapping[str, str] | None = None) -> bool:
-    """Whether a backfill is under way, or a run with these tags."""
+    """Whether a run with these tags is queued or under way."""
     statuses = [dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
-    backfills = instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]))
-    return bool(backfills or instance.get_runs_count(dg.RunsFilter(statuses=statuses, tags=tags)))
+    return bool(instance.get_runs_count(dg.RunsFilter(statuses=statuses, tags=tags)))
 
 
 def _catch_up(study: Study, wanted: Mapping[str, Sequence[Cell]]) -> list[dg.RunRequest]:
@@ -72,7 +72,11 @@ def schedule(study: Study, job: UnresolvedAssetJobDefinition) -> dg.ScheduleDefi
     )
     def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Computes the cells that are missing or stale."""
-        if _is_busy(context.instance, {"dagster/schedule_name": "backfill"}):
+        instance, ongoing = (
+            context.instance,
+            BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]),
+        )
+        if instance.get_backfills(ongoing) or _is_busy(instance, {SCHEDULE_TAG: "backfill"}):
             return dg.SkipReason(BUSY)
         study = Study.open(folder)
         runs = _catch_up(study, dict.fromkeys(predictors(study), study.cells()))
@@ -86,7 +90,8 @@ def schedule(study: Study, job: UnresolvedAssetJobDefinition) -> dg.ScheduleDefi
 def _following_runs(plan: Plan) -> list[dg.RunRequest]:
     """The next step from the predictions towards the report."""
     if cells := plan.unevaluated(plan.study.cells()):
-        selection, ranges = [METRICS], rectangles(plan.study, set(cells))
+        ranges = rectangles(plan.study, set(cells))
+        selection = [METRICS, *publication_assets()] if len(ranges) == 1 else [METRICS]
         return [dg.RunRequest(asset_selection=selection, tags=range_tags(each)) for each in ranges]
     if plan.evaluated_arms and not publishing.is_published(plan):
         return [dg.RunRequest(asset_selection=publication_assets())]
