@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from anes_platform.baselines.trained import logistic
 from anes_platform.evaluation.sample import Floats, Ints, TooFewRespondents
 
 MIN_PER_OPTION = 10
@@ -23,5 +22,7 @@ def calibrate(probabilities: Floats, actual: Ints, fold: Ints) -> Floats:
             f"Calibrating {n_options} options needs {needed} scored respondents in the training "
             f"folds, and there are {fewest}."
         )
+    from anes_platform.baselines.trained import logistic  # scikit-learn is slow to import.
+
     logs = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY))
     return logistic(logs, actual, fold, n_options, numeric=[True] * n_options)

@@ -1,6 +1,8 @@
 """The entry point: logging, and turning failures into one clear message."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -20,6 +22,10 @@ class AboveProgressBars(logging.Handler):
 
 
 def main() -> None:
+    # The libraries' imports make a million lasting objects. By default, searching them for garbage,
+    # over and over and then at exit, takes a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("anes_platform")
     log.addHandler(AboveProgressBars())
     log.setLevel(logging.INFO)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
@@ -79,13 +79,23 @@ def fetch(model_id: str, revision: str, *, weights: bool) -> Path:
     """The folder with the model's files, downloading those that are missing."""
     if is_folder(model_id):
         return Path(model_id)
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, utils
+
+    class OnlyIfSlow(utils.tqdm):
+        """Files that are here already need no progress bar."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 1})
 
     wanted = TOKENIZER_AND_CONFIG + (WEIGHTS if weights else [])
     with _hub_errors(model_id):
         return Path(
             snapshot_download(
-                model_id, revision=revision, allow_patterns=wanted, ignore_patterns=UNUSED
+                model_id,
+                revision=revision,
+                allow_patterns=wanted,
+                ignore_patterns=UNUSED,
+                tqdm_class=OnlyIfSlow,
             )
         )
 

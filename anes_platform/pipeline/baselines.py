@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from joblib import Parallel, cpu_count, delayed
 from tqdm import tqdm
 
-from anes_platform.baselines import naive, trained
+from anes_platform.baselines import naive
 from anes_platform.evaluation.readouts import draw, mode
 from anes_platform.pipeline.plan import Arm, Plan
 from anes_platform.pipeline.predictions import write_predictions
@@ -43,6 +43,8 @@ def predict_trained(plan: Plan, predictor: str, cells: Sequence[Cell]) -> None:
 
 
 def _fitting(plan: Plan, arm: Arm) -> tuple:
+    from anes_platform.baselines import trained  # scikit-learn is slow to import.
+
     sample, codebook = plan.samples.topics[arm.topic], plan.study.codebook
     variables = codebook.pool_variables(arm.cell.pool)
     features = sample.people.features(sample.rows, variables)

@@ -28,6 +28,8 @@ from anes_platform.storage.files import (
 PROJECT = next(p for p in (PACKAGE / "dbt_project", PACKAGE.parent / "dbt_project") if p.is_dir())
 SOURCES = ("*.yml", "models/**/*.*", "macros/**/*.sql", "tests/**/*.sql")
 DATABASE = "build.duckdb"
+# The process is short, and collecting garbage would take a fifth of its time.
+RUN_DBT = "import gc; gc.disable(); from dbt.cli.main import cli; gc.freeze(); cli()"
 
 Source: TypeAlias = pa.Table | Sequence[Path]
 
@@ -66,7 +68,7 @@ def invoke(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     # Settings meant for the user's other dbt projects must not steer this one.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     return subprocess.run(
-        [sys.executable, "-m", "dbt.cli.main", *arguments, *options],
+        [sys.executable, "-c", RUN_DBT, *arguments, *options],
         cwd=folder,
         env=environment,
         capture_output=True,

@@ -38,6 +38,13 @@ def scikit_learns(estimator):
     return cross_val_predict(estimator, FEATURES, ACTUAL, cv=folds, method="predict_proba")
 
 
+@pytest.mark.parametrize("n", [3, 4, 5, 100, 3865])
+def test_the_folds_are_scikit_learns(n):
+    splits = KFold(3, shuffle=True, random_state=42).split(range(n))
+    for number, (_, rows) in enumerate(splits):
+        assert np.array_equal(np.flatnonzero(assign_folds(n) == number), rows)
+
+
 def test_the_forest_is_scikit_learns_to_the_last_bit():
     forest = RandomForestClassifier(100, max_depth=10, min_samples_leaf=2, random_state=42)
     assert np.array_equal(random_forest(FEATURES, ACTUAL, FOLD, 3), scikit_learns(forest))

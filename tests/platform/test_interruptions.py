@@ -26,7 +26,7 @@ CHANGE = {"respondents": 150}
 # What shows that a stage has begun, and for about how many seconds it goes on.
 STAGES = {
     "scoring": (lambda folder, server, asked: len(server.requests) > asked + 5, 1.0),
-    "dbt": (lambda folder, *_: any(folder.glob(".anes/marts/*/logs")), 2.5),
+    "dbt": (lambda folder, *_: any(folder.glob(".anes/marts/*/logs")), 1.5),
     "publishing": (lambda folder, *_: is_publishing(folder), 0.03),
 }
 

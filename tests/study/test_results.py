@@ -113,7 +113,7 @@ def test_light_commands_import_nothing_heavy(finished_study, command):
     log = subprocess.run(process, capture_output=True, text=True, check=True).stderr
     imported = set(re.findall(r"\| +(\w+)$", log, re.M))
     assert "typer" in imported
-    assert not imported & {"dagster", "dbt", "torch", "transformers"}
+    assert not imported & {"dagster", "dbt", "sklearn", "torch", "transformers"}
 
 
 def test_dbt_unit_tests_pass(finished_study, tmp_path):

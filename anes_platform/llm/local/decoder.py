@@ -40,7 +40,7 @@ class Decoder:
     def __init__(self, model: Any) -> None:
         self.model = model
         # Made without the model's config, it keeps keys beyond a sliding window, so it can be cut.
-        self._cache = DynamicCache() if only_attends(model) else None
+        self._cache: Any = DynamicCache() if only_attends(model) else None
         self._branches = [ROOT]
         renamed = "cache" in inspect.signature(model.forward).parameters
         self._cache_argument = "cache" if renamed else "past_key_values"
