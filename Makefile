@@ -9,8 +9,9 @@ install: .venv/.installed
 demo: .venv/.installed
 	$(BIN)/anes demo
 
+# Three processes keep two cores busy, since some tests mostly wait for Dagster's daemon.
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

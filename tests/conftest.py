@@ -8,6 +8,11 @@ from tests.llm.mock_server import MockServer
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest come first, so that no process ends long after the others."""
+    items.sort(key=lambda item: {"platform": 0, "study": 1}.get(item.path.parent.name, 2))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Find a file of real data, which the project may not redistribute, or skip the test."""
