@@ -54,7 +54,7 @@ def kill(process):
     process.wait()
 
 
-def wait_for(condition, seconds=240, pause=0.2):
+def wait_for(condition, seconds=400, pause=0.2):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {condition}"

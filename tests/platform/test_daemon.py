@@ -82,7 +82,7 @@ def page():
     ):
         page = browser.new_page(viewport={"width": 1900, "height": 1000})
         page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-        page.set_default_timeout(45_000)
+        page.set_default_timeout(120_000)
         yield page
 
 

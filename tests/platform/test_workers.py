@@ -123,12 +123,14 @@ def test_a_ui_backfill_spreads_by_model_and_pool(cluster, services, slow):
     configure(folder, models=[mock_model(slow), mock_model(slow, "other")], pools=POOLS[:2])
     cells = [(topic, pool) for topic in TOPICS for pool in POOLS[:2]]
     with serving(folder, env=services) as ui:
+        earlier = {run["runId"] for run in ui.runs()}  # The tests share a database.
         ui.backfill(cells, ["mock_predictions", "other_predictions", "bootstrap_metrics"])
         wait_for((folder / "report.html").exists)
-        runs = [run for run in ui.runs() if "dagster/backfill" in run["tags"]]
+        runs = [run for run in ui.runs() if run["runId"] not in earlier]
     scoring = [
         (*names, run["tags"]["dagster/asset_partition_range_start"].split("|")[0])
         for run in runs
+        if "dagster/backfill" in run["tags"]
         if (names := [key["path"][0] for key in run["assetSelection"]]) != ["bootstrap_metrics"]
     ]
     assert sorted(scoring) == [(f"{m}_predictions", p) for m in ("mock", "other") for p in "AD"]
