@@ -1,6 +1,7 @@
 """Measure how often the intervals hold the truth, in seeded simulations on ANES 2020.
 
     python -m benchmarks.coverage DATA.csv intervals [--repeats 100] [--respondents 30 600]
+    python -m benchmarks.coverage DATA.csv held-out [--repeats 100] [--respondents 600]
     python -m benchmarks.coverage DATA.csv corrected [--repeats 2000] [--answers 100 300]
     python -m benchmarks.coverage DATA.csv calibration
 
@@ -23,10 +24,11 @@ from scipy.special import softmax
 from anes_platform.baselines.calibration import calibrate
 from anes_platform.baselines.naive import marginal
 from anes_platform.baselines.trained import random_forest
+from anes_platform.evaluation.comparisons import best_pools
 from anes_platform.evaluation.corrected import corrected_shares
 from anes_platform.evaluation.folds import assign_folds
 from anes_platform.evaluation.intervals import ROW_COLUMNS, Measures, Rows, paired_gain
-from anes_platform.evaluation.metrics import LARGEST, METRICS
+from anes_platform.evaluation.metrics import LARGEST, LOWER_IS_BETTER, METRICS
 from anes_platform.evaluation.resampling import Resamples, draw_resamples
 from anes_platform.evaluation.sample import N_FOLDS, Floats, Ints, Sample, SurveyDesign
 from anes_platform.evaluation.scoring import score
@@ -148,6 +150,42 @@ def simulate_intervals(
     return frame.assign(covered=is_covered, width=frame["high"] - frame["low"]).dropna()
 
 
+def simulate_held_out(
+    population: Sample, pools: dict[str, Floats], n: int, weighted: bool, repeats: int, seed: int
+) -> pd.DataFrame:
+    """A row per repeat, read-out and metric. The truth is the mean of the picked pools' own."""
+    rng, weighting = np.random.default_rng(seed), "survey" if weighted else "none"
+    everyone = _subset(population, np.arange(len(population.actual)), rng, n_folds=1)
+
+    def scored(rows: Ints | slice, resamples: Resamples) -> pd.DataFrame:
+        table = pd.concat(
+            score(p[rows], p[rows].argmax(axis=1), resamples).assign(pool=pool)
+            for pool, p in pools.items()
+        )
+        table = table[(table["weighting"] == weighting) & (table["readout"] != "paper")]
+        return table.assign(predictor="forest", variables="all", topic=population.topic)
+
+    true = scored(slice(None), draw_resamples(everyone, 1, 0))
+    true = true.pivot(index=["readout", "metric"], columns="pool", values="estimate")[list(pools)]
+    direction = np.where(true.index.isin(LOWER_IS_BETTER, "metric"), -1, 1)
+    results = []
+    for _ in range(repeats):
+        rows, design = _draw_people(population, n, weighted, rng)
+        sample = _subset(population, rows, rng, N_FOLDS, design)
+        scores = scored(rows, draw_resamples(sample, 1000, rng.integers(2**32)))
+        by_pool = scores.set_index(["pool", "readout", "metric"])
+        folds = [
+            Measures.from_columns(by_pool.loc[p].loc[true.index]).fold_estimates for p in pools
+        ]
+        merit = np.nan_to_num(np.array(folds) * direction[:, None], nan=-1e9)
+        picks = (merit.sum(axis=2, keepdims=True) - merit).argmax(axis=0)
+        truth = np.take_along_axis(true.to_numpy(), picks, axis=1).mean(axis=1)
+        found = best_pools(scores, list(pools)).set_index(["readout", "metric"]).loc[true.index]
+        low, high = found["held_out_ci_low"], found["held_out_ci_high"]
+        results.append(((low <= truth + 1e-6) & (truth <= high + 1e-6))[low.notna()])
+    return pd.concat(results).rename("covered").reset_index()
+
+
 def _rows(table: pd.DataFrame, readout: str, weighting: str) -> pd.DataFrame:
     return table[(table["readout"] == readout) & (table["weighting"] == weighting)]
 
@@ -266,6 +304,24 @@ def report_intervals(topics: list[Topic], args: argparse.Namespace) -> Iterator[
             yield table.assign(width=jsd.mean(), samples=jsd.size()).round(3).to_string()
 
 
+def report_held_out(topics: list[Topic], args: argparse.Namespace) -> Iterator[object]:
+    forests = [{pool: topic.forest(pool) for pool in topic.pools} for topic in topics]
+    for n, weighted in product(args.respondents, args.weighted):
+        frame = pd.concat(
+            simulate_held_out(
+                topic.sample,
+                pools,
+                n or len(topic.sample.actual),
+                weighted,
+                args.repeats or 100,
+                seed,
+            )
+            for seed, (topic, pools) in enumerate(zip(topics, forests, strict=True))
+        )
+        yield f"\n{n or 'All'} respondents, {weighted=}: coverage"
+        yield frame.pivot_table("covered", "readout", "metric").round(3).to_string()
+
+
 def report_corrected(topics: list[Topic], args: argparse.Namespace) -> Iterator[object]:
     for n_answers, weighted, name in product(args.answers, args.weighted, ("noise", "forest")):
         rng = np.random.default_rng(0)
@@ -301,6 +357,7 @@ def report_calibration(topics: list[Topic], args: argparse.Namespace) -> Iterato
 def main() -> None:
     reports = {
         "intervals": report_intervals,
+        "held-out": report_held_out,
         "corrected": report_corrected,
         "calibration": report_calibration,
     }
