@@ -54,17 +54,29 @@ class Contenders:
         if not pools:
             return None
         grid = [self.cells[predictor, variables, pool].measures for pool in pools]
-        merit = np.array([cell.fold_estimates for cell in grid]) * self.rows.direction[:, None]
-        judges = ~np.eye(N_FOLDS, dtype=bool) | (pool_choice == "best")
-        judged = np.stack([mean_defined(merit[..., folds], axis=-1) for folds in judges], axis=-1)
-        # Rounding keeps floating-point dust from breaking a tie: the pool listed first wins it.
-        choice = np.nan_to_num(judged.round(12), nan=-np.inf).argmax(axis=0)
+        estimates = np.array([cell.fold_estimates for cell in grid])
+        choice = self._choose(estimates[..., None], pool_choice)[..., 0]
         measures = Measures(*(_pick(grid, name, choice) for name in MEASURE_COLUMNS))
+        if pool_choice == "held_out":
+            # A fold's luck steers the other folds' picks, which ties their errors together. To show
+            # that, each resample picks anew, and takes its error from the pools that it picked.
+            replicates = np.array([cell.fold_replicates for cell in grid])
+            picks = self._choose(replicates, pool_choice)[None]
+            errors = np.take_along_axis(replicates - estimates[..., None], picks, axis=0)[0]
+            measures.fold_replicates[:] = measures.fold_estimates[..., None] + errors
         pool = np.array(pools, dtype=object)[choice[:, 0]]
         pool[(choice != choice[:, :1]).any(axis=1) | np.isnan(measures.estimate)] = None
         return Contender(
             predictor, variables, pool, measures, len(pools), len(pools) == len(self.pools)
         )
+
+    def _choose(self, values: np.ndarray, pool_choice: str) -> Ints:
+        """From values by pool, row, fold and resample, the pool for each row, fold and resample."""
+        merit = values * self.rows.direction[:, None, None]
+        judges = ~np.eye(N_FOLDS, dtype=bool) | (pool_choice == "best")
+        judged = np.stack([mean_defined(merit[:, :, folds], axis=2) for folds in judges], axis=2)
+        # Rounding keeps floating-point dust from breaking a tie: the pool listed first wins it.
+        return np.nan_to_num(judged.round(12), nan=-np.inf).argmax(axis=0)
 
 
 def _pick(grid: Sequence[Measures], name: str, choice: Ints) -> np.ndarray:

@@ -172,6 +172,18 @@ def test_a_pool_that_is_lucky_in_one_fold_earns_nothing_held_out(resamples):
     np.testing.assert_allclose(best["held_out_estimate"], 0)
 
 
+def test_a_held_out_interval_allows_for_picks_that_are_pure_luck(survey):
+    """The pools are equally good, so the picks tie the folds' errors together."""
+    resamples, pools, ratios = draw_resamples(survey(300)[0], 1000, 0), list("ABCDEFG"), []
+    for rng in map(np.random.default_rng, range(8)):
+        arms = {("m", "all", pool): rng.dirichlet(np.ones(3), 300) for pool in pools}
+        scores, row = score_all(resamples, arms), {"metric": "brier", "readout": "expected"}
+        fixed = where(scores, **row, weighting="none").eval("ci_high - ci_low")
+        picked = where(best_pools(scores, pools), **row, weighting="none")
+        ratios.append(picked.eval("held_out_ci_high - held_out_ci_low").item() / fixed.mean())
+    assert 1.03 < np.mean(ratios) < 1.2
+
+
 def test_a_best_pool_from_an_incomplete_grid_says_so(scores):
     partial = scores[(scores["predictor"] != "random_forest") | (scores["pool"] != "A")]
     best = where(best_pools(partial, POOLS), predictor="random_forest")
