@@ -1,5 +1,6 @@
 """Creating a study: from a user's data, or the demo."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,11 @@ from anes_platform.settings import DEFAULT_MODEL, FORMAT, Settings
 from anes_platform.storage.files import temporary_beside, write_text
 from anes_platform.study import SETTINGS_FILE, Study, find_codebook
 from anes_platform.survey.loading import BUNDLED
+from anes_platform.survey.reading import why_unweighted
 from anes_platform.survey.synthetic import write_synthetic
 from anes_platform.yaml_files import dump_yaml
+
+log = logging.getLogger(__name__)
 
 DEMO_FOLDER = Path("demo-study")
 DEMO_DATA = "synthetic_survey.csv"
@@ -69,7 +73,8 @@ def create_study(
             f"{problem['loc'][0]}: {problem['msg'].removeprefix('Value error, ')}."
         ) from None
     study = Study.of(folder, settings, find_codebook(folder, settings))
-    read_data_file(study)
+    if reason := why_unweighted(read_data_file(study)):
+        log.warning(reason)
     write_text(folder / SETTINGS_FILE, dump_yaml(written) + HINTS)
     return study
 

@@ -33,7 +33,8 @@ class Column:
         if pa.types.is_dictionary(values.type):
             values = values.cast(values.type.value_type)
         encoded = pa.chunked_array(values).combine_chunks().dictionary_encode("encode")
-        texts = [_text(value) for value in encoded.dictionary.to_pylist()]
+        is_single = pa.types.is_float32(values.type)
+        texts = [_text(value, is_single) for value in encoded.dictionary.to_pylist()]
         index = np.asarray(encoded.indices, dtype=np.intp)
         return cls(name, texts, index, np.arange(1, len(index) + 1))
 
@@ -76,9 +77,11 @@ def locate(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
     return found
 
 
-def _text(value: object) -> str:
+def _text(value: object, is_single: bool) -> str:
     if isinstance(value, float):
-        return "" if np.isnan(value) else np.format_float_positional(value, trim="-")
+        # In single precision, 3.16 would otherwise read 3.16000008583069.
+        number = np.float32(value) if is_single and not value.is_integer() else value
+        return "" if np.isnan(value) else np.format_float_positional(number, trim="-")
     if isinstance(value, bytes):
         value = value.decode()
     return "" if value is None else str(value).strip()

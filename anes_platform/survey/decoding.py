@@ -17,6 +17,7 @@ from anes_platform.survey.numerals import MINUS, read_numbers
 NUMBERED = re.compile(r"(-?\d+)\.\s+(\S.*)", re.S)
 LOOSELY_NUMBERED = re.compile(r"[(\[]?(-?\d+)\s*[-.:=)\]\s]\s*(\S.*)", re.S)
 INTEGER = re.compile(r"-?\d+")
+WHOLE_NUMBER_WITHIN = re.compile(r"(?<![\w.,])-?\d+(?![.,]?\d)")
 QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 # Stata and SPSS exports cut labels at 60, 80 or 120 characters.
 SHORTEST_CUT_LABEL = 50
@@ -40,12 +41,16 @@ def unnumbered(code: float, label: str) -> str:
 
 @dataclass(frozen=True)
 class Coding:
-    """What a column may hold: labelled codes, and any other number that it `allows`."""
+    """What a column may hold: labelled codes, and any other number that it `allows`.
+
+    In cells that people typed, a number may be short for a label: `10` for `10 - Completely`.
+    """
 
     codes: Mapping[int, str]
     missing: Mapping[int, str] = field(default_factory=dict)
     allows: Callable[[float], bool] = lambda _: False
     advice: str = ""
+    is_typed: bool = False
 
     def lists(self, value: float) -> bool:
         return value in self.codes or value in self.missing
@@ -73,10 +78,13 @@ class Coding:
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
         codes: dict[str, list[int]] = {}
+        shortened: dict[str, list[int]] = {}
         for code, label in {**self.codes, **self.missing}.items():
             for key in {fold(label), fold(unnumbered(code, label))}:
                 codes.setdefault(key, []).append(code)
-        return codes
+            for key in set(WHOLE_NUMBER_WITHIN.findall(fold(label)) if self.is_typed else ()):
+                shortened.setdefault(key, []).append(code)
+        return shortened | codes
 
 
 def decode(column: Column, coding: Coding, ids: Sequence[str]) -> NDArray[np.float64]:
@@ -138,21 +146,24 @@ def _renumbered(column: Column, coding: Coding) -> bool:
 
 def _holds_numeric_labels(column: Column, coding: Coding, numbers: dict[str, float]) -> bool:
     """Where `2` is both a code and another code's label, whether this column holds labels."""
-    if column.labels or not any(map(INTEGER.fullmatch, coding.codes.values())):
+    if column.labels or not (coding.is_typed or any(map(INTEGER.fullmatch, coding.codes.values()))):
         return False
     as_labels = {value: coding.labelled(_spelt(value)) for value in numbers.values()}
     clashes = [value for value, codes in as_labels.items() if codes and value not in codes]
     words = (text for text in column.texts if text not in numbers)
     if any(coding.codes.keys() & coding.labelled(word) for word in words):
-        return True
-    if not clashes or not all(as_labels.values()):
+        codes = (v for v in as_labels if v in coding.codes)
+        if not clashes or all(_spelt(code) in coding.codes.values() for code in codes):
+            return True
+    elif not clashes or not all(as_labels.values()):
         return False
-    if not all(coding.lists(value) or coding.allows(value) for value in as_labels):
+    elif not all(coding.lists(value) or coding.allows(value) for value in as_labels):
         return True
-    value = clashes[0]
+    value, labels = clashes[0], {**coding.codes, **coding.missing}
+    code = as_labels[value][0]
     raise UserError(
         f"{value:g} in column {column.name} may be a code or the label of another. Write cells "
-        f"with both, as in '{as_labels[value][0]}. {value:g}', or put a word in each such label."
+        f"with both, as in '{code}. {labels[code]}'."
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from anes_platform.errors import UserError
 from anes_platform.survey.codebook import MAX_OPTIONS, MAX_VARIABLES, MIN_OPTIONS
-from anes_platform.survey.columns import Column
+from anes_platform.survey.columns import Column, is_blank
 from anes_platform.survey.formats import naming, read_sheet
 from anes_platform.survey.guessing import Guess, guess
 from anes_platform.survey.reading import ID_HEADERS, require
@@ -128,6 +128,9 @@ def _items(variables: list[Entry], topics: list[Entry]) -> str:
 def _item(name: str, entry: Entry, fields: dict[str, Any], edits: list[str]) -> str:
     if entry.guess.unlabelled and "range" not in fields:
         edits.append("give each code its label")
+    blanks = sorted({text for text in entry.column.texts if text and is_blank(text)})
+    if blanks and entry.guess.codes and not entry.column.labels:
+        edits.append(f"{' and '.join(blanks)} will be read as blank, unless you list it in `codes`")
     fields = {"column": entry.column.name, **fields, "missing": entry.guess.missing}
     body = dump_yaml({name: {key: value for key, value in fields.items() if value}})
     return indent(f"# EDIT: {'; '.join(edits)}.\n{body}", "  ")

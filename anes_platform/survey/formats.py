@@ -137,8 +137,11 @@ def _read_labelled(path: Path, wanted: Sequence[str]) -> Sheet:
         check_size(rows=len(data[key]))
         labels = meta.variable_value_labels.get(key, {})
         ranges = [(span["lo"], span["hi"]) for span in meta.missing_ranges.get(key, [])]
+        is_single = meta.readstat_variable_types[key] == "float"
+        column = Column.of(name, pa.array(data[key], pa.float32() if is_single else None))
         columns[name] = replace(
-            Column.of(name, pa.array(data[key])),
+            column,
+            texts=["" if (text, text) in ranges else text for text in column.texts],
             title=meta.column_names_to_labels.get(key) or "",
             labels={code: label for code, label in labels.items() if not isinstance(code, str)},
             declared_missing=[span for span in ranges if not isinstance(span[0], str)],

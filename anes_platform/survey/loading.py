@@ -43,8 +43,12 @@ def _overlay(base: dict[str, Any], changes: dict[str, Any], *place: str) -> dict
             del merged[key]
         elif isinstance(base.get(key), dict) and isinstance(change, dict):
             # Old phrases don't fit new codes, nor old strata a new weight: those start afresh.
-            afresh = "codes" in change or key == "design"
+            afresh = key == "design" or ("codes" in change and not _only_removes(change["codes"]))
             merged[key] = change if afresh else _overlay(base[key], change, *place, key)
         else:
             merged[key] = change
     return merged
+
+
+def _only_removes(change: Any) -> bool:
+    return isinstance(change, dict) and all(value is None for value in change.values())

@@ -25,6 +25,7 @@ from anes_platform.survey.numerals import read_identifiers
 from anes_platform.yaml_files import suggest
 
 ANSWER_HEADER = "answer"
+ABSENT_DESIGN = b"absent_design"
 ID_HEADERS = ("id", ID_COLUMN)
 
 
@@ -51,12 +52,23 @@ def read_survey(
         table = {ID_COLUMN: pa.array(ids, pa.string())}
         for name, coding in codings:
             table[name] = pa.array(decode(sheet.columns[name], coding, ids), from_pandas=True)
-        if set(design_columns.values()) <= sheet.columns.keys():
+        absent = [name for name in design_columns.values() if name not in sheet.columns]
+        if not absent:
             for role, name in design_columns.items():
                 table[DESIGN_COLUMNS[role]] = _design(role, sheet.columns[name], codebook, ids)
     mark = sheet.columns.get(synthetic.MARK_COLUMN)
     is_synthetic = mark is not None and synthetic.MARK in mark.texts
-    return pa.table(table, metadata=synthetic.METADATA if is_synthetic else None)
+    notes = {ABSENT_DESIGN: ", ".join(absent).encode()}
+    return pa.table(table, metadata=notes | (synthetic.METADATA if is_synthetic else {}))
+
+
+def why_unweighted(survey: pa.Table) -> str:
+    """Which of the design's columns `read_survey` did not find. Empty if it found all."""
+    absent = survey.schema.metadata[ABSENT_DESIGN].decode()
+    return absent and (
+        f"There are no weighted results: the data file lacks the design's {absent}. "
+        "If it has other such columns, name them under `design` in study.yaml."
+    )
 
 
 def read_answers(path: str | Path, options: Sequence[str]) -> dict[str, int]:
@@ -64,7 +76,7 @@ def read_answers(path: str | Path, options: Sequence[str]) -> dict[str, int]:
     listed = dict(enumerate(options, start=1))
     choices = "; ".join(f"{number}. {label}" for number, label in listed.items())
     advice = f"Give an option's number or label ({choices}), or leave the cell blank."
-    coding = Coding(listed, advice=advice)
+    coding = Coding(listed, advice=advice, is_typed=True)
     with naming(Path(path)):
         id_column, answer_column = _answer_columns(Path(path), coding)
         ids = _read_ids(id_column)

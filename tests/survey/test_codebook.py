@@ -186,3 +186,10 @@ def test_the_manuals_examples_load(write):
     added, translated = (load_codebook(write(text, "example.yaml")) for text in examples)
     assert (len(added.variables), len(added.topics)) == (24, 11)
     assert translated.prompt.user.startswith("Pergunta")
+
+
+def test_one_bundled_code_can_be_made_missing(write):
+    change = "{codes: {99: null}, sentences: {99: null}, missing: {99: No view}}"
+    own = load_codebook(write(f"extends: anes2020\nvariables:\n  ideology: {change}", "own.yaml"))
+    assert list(own.variables["ideology"].codes) == [1, 2, 3, 4, 5, 6, 7]
+    assert own.variables["ideology"].missing[99] == "No view"

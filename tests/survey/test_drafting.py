@@ -108,3 +108,8 @@ def test_the_tutorials_codebook_is_part_of_the_bundled_one(shared, write, read):
     path = shared("data/anes2016_extract.csv")
     table = read(path, book)
     assert table == read(path, bundled).select(table.column_names)
+
+
+def test_a_category_that_reads_as_blank_is_pointed_out(write):
+    draft = draft_codebook(write("id,job,tax\n1,Clerk,1\n2,N/A,2\n3,Nurse,1\n"))
+    assert draft.count("N/A will be read as blank") == 1

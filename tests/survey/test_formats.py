@@ -201,3 +201,19 @@ def test_limits(tmp_path, monkeypatch, frame, anes2020, read, ending, limit, mos
     monkeypatch.setattr(limits, limit, most)
     with pytest.raises(UserError, match=f"over the limit of {most:,} {unit}"):
         read(path, anes2020)
+
+
+@pytest.mark.parametrize("ending", ["dta", "parquet"])
+def test_single_precision_numbers_read_as_they_were_typed(tmp_path, poll, read, ending):
+    frame = pd.DataFrame({"id": [123456792, 2], "Age": [18.3, 44.16], "trust": 1, "tax": 1})
+    single, path = frame.astype("float32"), tmp_path / f"data.{ending}"
+    single.to_stata(path) if ending == "dta" else single.to_parquet(path)
+    table = read(path, poll(("[18, 99]", "[18.3, 99]"), ("id: case", "id: id")))
+    assert table["Age"].to_pylist() == [18.3, 44.16]
+    assert table["respondent_id"].to_pylist() == ["123456792", "2"]
+
+
+def test_spss_user_missing_text_is_a_blank(tmp_path, poll, read):
+    frame = pd.DataFrame({"case": [1, 2], "Age": 30, "trust": 1, "tax": ["Oppose", "X"]})
+    pyreadstat.write_sav(frame, tmp_path / "data.sav", missing_ranges={"tax": ["X"]})
+    assert read(tmp_path / "data.sav", poll())["tax"].to_pylist() == [2, None]

@@ -7,7 +7,7 @@ import pytest
 
 from anes_platform.errors import UserError
 from anes_platform.survey.codebook import Design
-from anes_platform.survey.reading import read_answers, read_survey
+from anes_platform.survey.reading import read_answers, read_survey, why_unweighted
 
 CLEAN = """\
 case,wt,region,Age,trust,tax,note
@@ -193,6 +193,31 @@ def test_answers(write, text):
     assert read_answers(write(text), ["Yes", "{No}"]) == {"7": 0, "9": 1}
 
 
+SCALE = ["0 - Not at all", *"123456789", "10 - Completely"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "read_as"),
+    [
+        (["0", "3", "10"], SCALE, [0, 3, 10]),
+        (["1", "3", "11"], SCALE, [0, 2, 10]),
+        (["4. 3", "10 - Completely"], SCALE, [3, 10]),
+        (["3", "10 - Completely"], SCALE, [3, 10]),
+        (["1", "2"], ["Keep 2 terms", "Allow 3 terms"], [0, 1]),
+        (["2", "Favor a 4-day week"], ["Favor a 4-day week", "Oppose a 4-day week"], [1, 0]),
+    ],
+)
+def test_answers_to_options_that_hold_numbers(write, cells, options, read_as):
+    text = "id,answer\n" + "".join(f"r{row},{cell}\n" for row, cell in enumerate(cells))
+    assert list(read_answers(write(text), options).values()) == read_as
+
+
+def test_the_absent_part_of_a_design_is_named(write, poll, read):
+    rows = "case,Age,trust,tax,wt,region\n1,30,1,1,0.5,2\n"
+    assert not why_unweighted(read(write(rows), poll()))
+    assert "the design's wt." in why_unweighted(read(write(rows.replace("wt", "w")), poll()))
+
+
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
@@ -203,6 +228,10 @@ def test_answers(write, text):
         ("id,answer\n7,\n", ["Yes", "No"], "column answer is empty"),
         ("id,q1,q2\n7,1,1\n", ["Yes", "No"], "Name one `id` and one `answer`"),
         ("id,answer\n7,1\n8,2\n", ["0", "1", "2"], "a code or the label of another"),
+        ("id,answer\n7,3\n8,10\n", SCALE, "3 in column answer may be a code.*'4. 3'"),
+        ("id,answer\n7,1\n8,3\n", ["0", "1", "2", "3 or more"], "a code or the label"),
+        ("id,answer\n7,1\n8,2\n", ["Never (0)", "Rarely (1)", "Often (2)"], "'2. Rarely"),
+        ("id,answer\n7,Keep 2 terms\n8,2\n", ["Keep 2 terms", "Allow 3"], "a code or the label"),
     ],
 )
 def test_answers_refused(write, text, options, cause):
