@@ -93,6 +93,8 @@ def _clauses(outcomes: list[Row], kind: str, opponent: str = "") -> str:
 
 
 def _outcome(pair: Row, is_small: bool) -> str:
+    if not pair["tested"]:
+        return "the sample is too small to test {own} against {other}"
     if pair["better"] and pair["worse"]:
         return "{own} beat {other} in some cells and lost in others"
     if not (decided := pair["better"] or pair["worse"]):
@@ -109,7 +111,8 @@ def _score(pair: Row) -> str:
     name = name if name == pair["predictor"] else name.capitalize()
     record = [f"{side} in {pair[side]}" for side in ("better", "worse") if pair[side]]
     cells = count(pair["cells"], "cell")
-    tally = f"{' and '.join(record)} of {cells}" if record else f"no clear difference in {cells}"
+    undecided = f"{'no clear difference' if pair['tested'] else 'not tested'} in {cells}"
+    tally = f"{' and '.join(record)} of {cells}" if record else undecided
     return (
         f"{name} against {predictor_name(pair['opponent'])}: {tally}. Mean {_metric(pair)} "
         f"{number(pair['mean_estimate'])} against {number(pair['mean_opponent_estimate'])}."

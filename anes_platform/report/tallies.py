@@ -9,6 +9,7 @@ def tallies(results: Results) -> list[Row]:
         f"""select
             predictor, opponent, weighting, readout, metric,
             count(*) as cells,
+            count(q_value) as tested,
             count(*) filter (is_discovery and gain > 0) as better,
             count(*) filter (is_discovery and gain < 0) as worse,
             avg(estimate) as mean_estimate,

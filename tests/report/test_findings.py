@@ -35,6 +35,13 @@ def test_only_discoveries_make_a_winner(one_model, gain, is_discovery, floor, ve
     assert f"{floor:.3f}" in findings["Precision"][0]
 
 
+def test_a_comparison_without_intervals_is_not_called_a_tie(one_model):
+    one_model.run(f"update comparisons set q_value = null, is_discovery = false where {JSD}")
+    headline, evidence = one_model.report().findings["Answer shares"]
+    assert "too small to test mock against the random forest" in headline
+    assert "not tested in 4 cells" in evidence[0]
+
+
 def test_models_with_different_outcomes_get_a_clause_each(variation):
     variation.run(
         "update comparisons set gain = if(predictor = 'mock', 1, -1), is_discovery = true"

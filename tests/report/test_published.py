@@ -80,3 +80,9 @@ def test_the_metrics_are_named_as_in_the_authors_own_results(shared):
         assert PAPER["intervals"]["A1"][row["topic"]][row["metric"]] == pytest.approx(
             ends, abs=0.01
         )
+
+
+def test_an_edited_codebook_is_not_comparable(as_if_real):
+    assert "codebook differs" not in introduction(as_if_real.report())
+    as_if_real.set_fact("data", "codebook_fingerprint", "edited")
+    assert "codebook differs" in introduction(as_if_real.report())

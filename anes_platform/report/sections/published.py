@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from itertools import chain
 
@@ -9,6 +10,8 @@ from anes_platform.report.document import Cell, Part, Table, estimate_cell, fold
 from anes_platform.report.results import FOREST, Results, Row
 from anes_platform.report.sections import paper_tables as ours
 from anes_platform.report.wording import interval, listed, predictor_name, span
+from anes_platform.storage.files import fingerprint
+from anes_platform.survey.loading import load_codebook
 
 PAPER = tomllib.loads(files("anes_platform.report").joinpath("appendix_b.toml").read_text("utf-8"))
 PUBLISHED = f"{PAPER['model_name']}, published"
@@ -37,12 +40,22 @@ def section(results: Results) -> Part:
     )
 
 
+@cache
+def _bundled_fingerprint() -> str:
+    return fingerprint(load_codebook("anes2020").model_dump_json())
+
+
 def _differences(results: Results, topics: list[str]) -> Iterator[str]:
     others = [m for m in results.models if results.fact(f"model {m}", "model") != PAPER["model"]]
     if not results.models:
         yield "This run has no language model."
     if others:
         yield f"This run scores {listed(others)}, not the paper's {PAPER['model']}."
+    if results.fact("data", "codebook_fingerprint") != _bundled_fingerprint():
+        yield (
+            "This run's codebook differs from the bundled one, so its variables, questions or "
+            "options may not be the paper's."
+        )
     own, theirs = (
         [sizes[t] for t in topics] for sizes in (results.sample_sizes, PAPER["respondents"])
     )

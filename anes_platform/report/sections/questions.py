@@ -31,6 +31,7 @@ def _question(rows: list[Row]) -> Part:
         f"Put to {first['predictor']} with the backstories of {first['n']:,} respondents, pool "
         f"{first['pool']}, {WEIGHTING_NAMES[first['weighting']]}."
     )
+    source += f" Groups are by {first['variable']}." if first["variable"] else ""
     notes = _notes(rows)
     blocks: list[Block] = [
         f"{status} {source}",
