@@ -1,11 +1,16 @@
 """The Python interface. The command line is a thin layer over it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
+from inspect import signature
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import pandas as pd
+from pydantic import ValidationError, validate_call
 
+from anes_platform.errors import UserError
 from anes_platform.pipeline.asking import pose
 from anes_platform.pipeline.publishing import is_up_to_date
 from anes_platform.storage.queries import query
@@ -13,7 +18,31 @@ from anes_platform.study import Study
 
 log = logging.getLogger(__name__)
 
+P = ParamSpec("P")
+R = TypeVar("R")
 
+
+def _checked(function: Callable[P, R]) -> Callable[P, R]:
+    """An argument of the wrong type is a mistake like any other."""
+    validated: Callable[..., R] = validate_call(function)
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
+        named = signature(function).bind(*arguments, **options).arguments
+        try:
+            return validated(**named)
+        except ValidationError as error:
+            if error.title != function.__name__:
+                raise
+            first = error.errors()[0]
+            raise UserError(
+                f"The argument `{first['loc'][0]}` of {error.title} is wrong: {first['msg']}."
+            ) from None
+
+    return call
+
+
+@_checked
 def run(study: str | Path, topics: Sequence[str] = (), pools: Sequence[str] = ()) -> None:
     """Compute whatever these topics and pools lack (all by default), and publish the results."""
     opened = Study.open(study)
@@ -26,12 +55,14 @@ def run(study: str | Path, topics: Sequence[str] = (), pools: Sequence[str] = ()
     run_cells(opened, cells)
 
 
+@_checked
 def sql(study: str | Path, statement: str, parameters: Sequence[object] = ()) -> pd.DataFrame:
     """Query the latest results, whoever else has them open."""
     with query(Path(study), statement, parameters) as result:
         return result.df()
 
 
+@_checked
 def ask(
     study: str | Path,
     question: str,
@@ -46,7 +77,9 @@ def ask(
     from anes_platform.defs.launching import run_publication
 
     opened = Study.open(study)
-    posed = pose(opened, question, options, by, Path(answers) if answers else None, pool, model)
+    posed = pose(
+        opened, question, options, by, Path(answers).expanduser() if answers else None, pool, model
+    )
     run_publication(opened)
     statement = "from question_estimates where question_id = ? order by subgroup_position, option"
     return sql(opened.folder, statement, [posed.id])

@@ -89,7 +89,8 @@ def print_estimates(folder: Path, estimates: pd.DataFrame) -> None:
     first = estimates.iloc[0]
     weighted = "weighted" if first.weighting == "survey" else "unweighted"
     print(f"\n{first.question}")
-    print(f"Simulated by {first.predictor} from pool {first.pool}; {weighted} shares.\n")
+    by = "" if pd.isna(first.variable) else f", by {first.variable}"
+    print(f"Simulated by {first.predictor} from pool {first.pool}; {weighted} shares{by}.\n")
     shares = {"simulated": ["simulated", "simulated_low", "simulated_high"]}
     table = estimates[["subgroup", "n", "option_label"]].rename(columns={"option_label": "option"})
     if has_answers := estimates.estimate.notna().any():

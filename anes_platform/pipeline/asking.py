@@ -43,14 +43,25 @@ def pose(
     )
     with open_model(plan, model) as opened:
         questions.simulate(plan, opened, [question])
-    question.save(study)
+    _keep(study, question)
     return question
+
+
+def _keep(study: Study, question: questions.Question) -> None:
+    """Real answers belong to the wording, so new ones supersede those of any model or split."""
+    for earlier in questions.saved(study):
+        is_same = (earlier.text, earlier.options) == (question.text, question.options)
+        if is_same and earlier.answers and question.answers:
+            earlier.model_copy(update={"answers": question.answers}).save(study)
+        elif earlier.answers and earlier.id == question.id:
+            log.warning("The earlier result had real answers. Give them again to get it back.")
+    question.save(study)
 
 
 def _checked_options(text: str, options: Sequence[str]) -> list[str]:
     if not text.strip():
         raise UserError("The question is empty.")
-    if isinstance(options, str) or not 2 <= len(options) <= MAX_OPTIONS:
+    if not 2 <= len(options) <= MAX_OPTIONS:
         raise UserError(f"A question needs 2 to {MAX_OPTIONS} options, each given by itself.")
     stripped = [option.strip() for option in options]
     if not all(stripped) or len({option.casefold() for option in stripped}) < len(stripped):

@@ -77,7 +77,8 @@ def _subgroups(plan: Plan, variable: str | None) -> dict[str, NDArray[np.bool_]]
             where variable = ? group by subgroup order by min(subgroup_position)""",
             [variable],
         ).fetchall()
-    return {EVERYONE: np.ones(len(ids), bool)} | {name: ids.isin(who) for name, who in groups}
+    members = {f"{variable}: {n}" if n == EVERYONE else n: ids.isin(who) for n, who in groups}
+    return {EVERYONE: np.ones(len(ids), bool)} | members
 
 
 def _weights(people: People, rows: Ints) -> Floats:

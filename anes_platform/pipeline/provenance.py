@@ -5,10 +5,12 @@ from importlib.metadata import version
 
 from anes_platform.llm.prompts import system_message
 from anes_platform.pipeline import questions
-from anes_platform.pipeline.cleaning import has_synthetic_data
+from anes_platform.pipeline.cleaning import has_synthetic_data, ingest
 from anes_platform.pipeline.plan import Plan
 from anes_platform.storage.files import checksum, fingerprint
+from anes_platform.survey.reading import why_unweighted
 
+NO_DESIGN = "There are no weighted results: no `design` is named, or its columns are blank."
 SENTENCE_FIELDS = {"description", "codes", "sentence", "sentences", "phrases"}
 PACKAGES = (
     *("anes-platform", "dagster", "dbt-core", "dbt-duckdb", "duckdb", "numpy", "scipy"),
@@ -67,7 +69,7 @@ def omissions(plan: Plan) -> list[dict[str, str | None]]:
 def _omissions(plan: Plan) -> Iterator[tuple[str | None, str | None, str]]:
     study, store = plan.study, plan.store
     if not plan.samples.people.design:
-        yield None, None, "There are no weighted results: the data file has no design columns."
+        yield None, None, why_unweighted(ingest(study)) or NO_DESIGN
     if study.models and study.codebook.full_pool not in study.pools:
         yield None, None, f"Experiment 1 needs the pool {study.codebook.full_pool}."
     done, cells = set(plan.evaluated_arms), study.cells()
@@ -81,6 +83,12 @@ def _omissions(plan: Plan) -> Iterator[tuple[str | None, str | None, str]]:
         for reason in store.omitted(plan.metrics_key(arm)):
             yield None, arm.topic, reason
     for question in questions.saved(study):
-        if questions.key(plan, question) not in store:
+        if lost := question.lost_from(study):
+            reason = (
+                f'"{question.text}" needs the {lost}, which has left the study. Bring it back, or '
+                f"delete {question.file}."
+            )
+            yield question.model, None, reason
+        elif questions.key(plan, question) not in store:
             reason = f'The inputs have changed since "{question.text}" was asked.'
             yield question.model, None, reason

@@ -35,13 +35,21 @@ class Question(Strict):
     def id(self) -> str:
         return fingerprint(self.text, self.options, self.model, self.pool, self.by)[:10]
 
-    def fits(self, study: Study) -> bool:
-        """False once its model, pool or grouping variable has left the study."""
-        has_groups = self.by is None or self.by in study.codebook.variables
-        return self.model in study.models and self.pool in study.pools and has_groups
+    @property
+    def file(self) -> str:
+        return f"{FOLDER}/{self.id}.json"
+
+    def lost_from(self, study: Study) -> str | None:
+        """What it needs and the study no longer has, in words."""
+        needs = {
+            f"model {self.model}": self.model in study.models,
+            f"pool {self.pool}": self.pool in study.pools,
+            f"variable {self.by}": self.by is None or self.by in study.codebook.variables,
+        }
+        return next((name for name, is_there in needs.items() if not is_there), None)
 
     def save(self, study: Study) -> None:
-        write_text(study.folder / FOLDER / f"{self.id}.json", self.model_dump_json(indent=2))
+        write_text(study.folder / self.file, self.model_dump_json(indent=2))
 
 
 def saved(study: Study) -> list[Question]:
@@ -55,7 +63,7 @@ def saved(study: Study) -> list[Question]:
 
 
 def key(plan: Plan, question: Question) -> Key | None:
-    if not question.fits(plan.study):
+    if question.lost_from(plan.study):
         return None
     backstories = plan.backstories_digest(plan.study.codebook.pool_variables(question.pool))
     text = user_message(plan.study.codebook, question.text, question.options)
@@ -65,7 +73,7 @@ def key(plan: Plan, question: Question) -> Key | None:
 def unanswered(plan: Plan, model: str, cells: Iterable[Cell]) -> list[Question]:
     pools = {cell.pool for cell in cells}
     asked = [q for q in saved(plan.study) if q.model == model and q.pool in pools]
-    return [q for q in asked if q.fits(plan.study) and key(plan, q) not in plan.store]
+    return [q for q in asked if not q.lost_from(plan.study) and key(plan, q) not in plan.store]
 
 
 def prompts(plan: Plan, prompter: Prompter, question: Question) -> list[Prompt]:

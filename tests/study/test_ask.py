@@ -8,6 +8,8 @@ import pytest
 
 from anes_platform import api
 from anes_platform.errors import UserError
+from anes_platform.pipeline.plan import Plan
+from anes_platform.pipeline.provenance import omissions
 from anes_platform.study import Study
 from tests.harness import anes, configure, make_study, mock_model, values
 from tests.llm.mock_server import expected
@@ -72,6 +74,10 @@ def test_a_question_follows_the_study_when_it_changes(study):
         ({"pool": "M"}, "pool"),
         ({"model": "mok"}, "mock"),
         ({"answers": "strangers.csv"}, "nobody1"),
+        ({"options": "Yes"}, "`options`"),
+        ({"options": [1, 2]}, "`options`"),
+        ({"by": ["age", "party"]}, "`by`"),
+        ({"answers": pd.DataFrame()}, "`answers`"),
     ],
 )
 def test_a_mistaken_question_is_refused_and_not_kept(study, monkeypatch, mistake, words):
@@ -97,6 +103,30 @@ def test_asking_again_after_a_new_sentence_gives_the_new_shares(tmp_path, server
     low, high = sorted(expected(*prompt)[0] for prompt in prompts)
     assert low <= shares.simulated[0] <= high
     assert "!" in values(folder, "select value from provenance where name = 'sentences age'")[0]
+
+
+def test_new_real_answers_supersede_old_ones_and_a_group_may_be_called_everyone(tmp_path, server):
+    variable = "{column: V201600, group: D, description: Sex, sentence: 'You are {answer}.'"
+    own = (
+        f"extends: anes2020\nvariables:\n  gender: {variable}, codes: {{1: everyone, 2: nobody}}}}"
+    )
+    (tmp_path / "own.yaml").write_text(own)
+    small = {"respondents": 20, "pools": ["D"], "codebook": "own.yaml"}
+    folder = make_study(tmp_path, models=[mock_model(server)], **small)
+    people = Plan(Study.open(folder)).samples.people
+    for answer, by in ("Yes", "gender"), ("No", None):
+        pd.DataFrame({"id": people.ids[people.scored], "answer": answer}).to_csv(folder / "a.csv")
+        api.ask(folder, "Tea?", ["Yes", "No"], by=by, answers=folder / "a.csv")
+    yes = api.sql(folder, "from question_estimates where option = 1 order by subgroup_position")
+    assert yes.subgroup.tolist() == ["everyone", "everyone", "gender: everyone", "nobody"]
+    assert yes.n[:2].tolist() == [20, 20]
+    assert yes.humans_estimate[:2].tolist() == [0, 0]
+    assert "Groups are by gender" in (folder / "report.html").read_text()
+
+    configure(folder, models=[mock_model(server, "renamed")])
+    reasons = [row["reason"] for row in omissions(Plan(Study.open(folder)))]
+    for path in (folder / "questions").iterdir():
+        assert any("model mock" in text and f"questions/{path.name}" in text for text in reasons)
 
 
 def test_real_answers_need_an_id_column(study):
