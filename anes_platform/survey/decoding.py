@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ def unnumbered(code: float, label: str) -> str:
 class Coding:
     """What a column may hold: labelled codes, and any other number that it `allows`.
 
-    In cells that people typed, a number may be short for a label: `10` for `10 - Completely`.
+    In cells that people typed, a scale's point may stand for its label: `10` for `10 - Always`.
     """
 
     codes: Mapping[int, str]
@@ -78,13 +79,23 @@ class Coding:
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
         codes: dict[str, list[int]] = {}
-        shortened: dict[str, list[int]] = {}
         for code, label in {**self.codes, **self.missing}.items():
             for key in {fold(label), fold(unnumbered(code, label))}:
                 codes.setdefault(key, []).append(code)
-            for key in set(WHOLE_NUMBER_WITHIN.findall(fold(label)) if self.is_typed else ()):
-                shortened.setdefault(key, []).append(code)
-        return shortened | codes
+        return (_scale_points(self.codes) if self.is_typed else {}) | codes
+
+
+def _scale_points(labels: Mapping[int, str]) -> dict[str, list[int]]:
+    """The code of each number in the labels, if they count up or down a scale, one to a label."""
+    points = sorted(
+        (int(number), code)
+        for code, label in labels.items()
+        for number in WHOLE_NUMBER_WITHIN.findall(fold(label))
+    )
+    is_scale = all(after[0] - before[0] == 1 for before, after in pairwise(points))
+    if is_scale and len({code for _, code in points}) == len(points) > 1:
+        return {str(number): [code] for number, code in points}
+    return {}
 
 
 def decode(column: Column, coding: Coding, ids: Sequence[str]) -> NDArray[np.float64]:

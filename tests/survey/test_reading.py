@@ -204,6 +204,8 @@ SCALE = ["0 - Not at all", *"123456789", "10 - Completely"]
         (["4. 3", "10 - Completely"], SCALE, [3, 10]),
         (["3", "10 - Completely"], SCALE, [3, 10]),
         (["1", "2"], ["Keep 2 terms", "Allow 3 terms"], [0, 1]),
+        (["1", "2", "3"], ["Never", "1-2 times", "3-5 times", "6 or more"], [0, 1, 2]),
+        (["1", "2", "Option 1"], ["Option 1", "Option 2", "Neither 1 nor 2"], [0, 1, 0]),
         (["2", "Favor a 4-day week"], ["Favor a 4-day week", "Oppose a 4-day week"], [1, 0]),
     ],
 )
@@ -228,6 +230,9 @@ def test_the_absent_part_of_a_design_is_named(write, poll, read):
         ("id,answer\n7,\n", ["Yes", "No"], "column answer is empty"),
         ("id,q1,q2\n7,1,1\n", ["Yes", "No"], "Name one `id` and one `answer`"),
         ("id,answer\n7,1\n8,2\n", ["0", "1", "2"], "a code or the label of another"),
+        ("id,answer\n7,1\n8,6\n", ["Never", "1-2 times", "3-5 times", "6 or more"], "holds '6'"),
+        ("id,answer\n7,4\n8,5\n", ["1 day", "2 days", "3 to 4 days", "5 or more"], "holds '5'"),
+        ("id,answer\n7,Yes\n8,9\n", ["Yes", "No", "Only under 9"], "holds '9'"),
         ("id,answer\n7,3\n8,10\n", SCALE, "3 in column answer may be a code.*'4. 3'"),
         ("id,answer\n7,1\n8,3\n", ["0", "1", "2", "3 or more"], "a code or the label"),
         ("id,answer\n7,1\n8,2\n", ["Never (0)", "Rarely (1)", "Often (2)"], "'2. Rarely"),
