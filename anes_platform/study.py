@@ -97,7 +97,7 @@ class Study:
         models = {}
         for model in self.settings.models:
             folder = self.folder / Path(model.id).expanduser()
-            is_folder = not model.server and folder.is_dir()
+            is_folder = not model.server and (model.id.startswith((".", "~")) or folder.is_dir())
             models[model.name] = (
                 model.model_copy(update={"id": str(folder)}) if is_folder else model
             )

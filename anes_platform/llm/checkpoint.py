@@ -103,7 +103,12 @@ def fetch(model_id: str, revision: str, *, weights: bool) -> Path:
 def _count_parameters(folder: Path) -> int:
     shards = {path for path in model_files(folder) if path.suffix == ".safetensors"}
     if (index := folder / "model.safetensors.index.json").exists():
-        shards = {folder / name for name in json.loads(index.read_text())["weight_map"].values()}
+        try:
+            shards = {
+                folder / name for name in json.loads(index.read_text())["weight_map"].values()
+            }
+        except (ValueError, KeyError) as error:
+            raise _damaged(index) from error
     if not shards or not (folder / "config.json").exists():
         raise _no_weights(str(folder))
     total = 0
@@ -113,8 +118,12 @@ def _count_parameters(folder: Path) -> int:
                 names = tensors.keys()
                 total += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
         except (SafetensorError, FileNotFoundError) as error:
-            raise UserError(f"{shard} is missing or damaged. Download it again.") from error
+            raise _damaged(shard) from error
     return total
+
+
+def _damaged(path: Path) -> UserError:
+    return UserError(f"{path} is missing or damaged. Download it again.")
 
 
 def _no_weights(where: str) -> UserError:

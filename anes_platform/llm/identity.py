@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
+from anes_platform.errors import UserError
 from anes_platform.llm import checkpoint
 from anes_platform.llm.checkpoint import Version
 from anes_platform.llm.memory import check_fits
@@ -60,5 +61,7 @@ def _pinned(pins: Path, key: object, resolve: Callable[[], Version]) -> Version:
         return Version(**json.loads(pin.read_text()))
     except FileNotFoundError:
         version = resolve()
+    except ValueError:
+        raise UserError(f"{pin} is damaged. Delete it, to pin the model's latest state.") from None
     write_text(pin, json.dumps(version._asdict()))
     return version

@@ -150,6 +150,26 @@ def test_missing_weights_are_never_made_up(checkpoints, kind, change, open_model
     refused(model, PROMPTS, UserError, "lacks 1 of the weights")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("model.safetensors.index.json", '{"weight_'),
+        ("config.json", '{"model_type": "llama", "hidden_size": "32"}'),
+        ("tokenizer.json", "{}"),
+    ],
+)
+def test_a_damaged_file_is_explained(folder, open_model, tmp_path, name, text):
+    copy = shutil.copytree(folder, tmp_path / "damaged")
+    (copy / name).write_text(text)
+    with pytest.raises(UserError, match="Download it again"):
+        open_model(copy).score(PROMPTS)
+
+
+def test_another_models_tokenizer_is_refused(open_model, tmp_path):
+    folder = save_tiny_model(tmp_path / "small", vocab_size=300)
+    refused(open_model(folder), PROMPTS, UserError, "more tokens than the model")
+
+
 def test_a_container_limit_counts_as_the_machines_memory(folder, open_model, tmp_path, monkeypatch):
     (tmp_path / "limit").write_text(f"{2**30}\n")
     monkeypatch.setattr(memory, "CONTAINER_LIMIT", tmp_path / "limit")

@@ -89,6 +89,18 @@ def test_a_tree_that_ignores_the_window_is_caught(checkpoints, monkeypatch, capl
     assert pass_in_use(local) is passes.PlainRows
 
 
+def test_longer_prompts_than_any_before_are_checked_anew(tmp_path, monkeypatch):
+    def config(shape):
+        return transformers.MistralConfig(**shape, num_hidden_layers=1, sliding_window=100)
+
+    sees, folder = attention.sees, save_model(tmp_path, config, tiny_tokenizer())
+    monkeypatch.setattr(attention, "sees", lambda *arguments: sees(*arguments[:-1], None))
+    local, long = load(folder), [PROMPTS[0]._replace(system="You are a man.\n" * 40)]
+    assert_plain(folder, PROMPTS[:1], local.score(PROMPTS[:1]))
+    assert pass_in_use(local) is passes.EagerTree
+    assert_plain(folder, long, local.score(long))
+
+
 @pytest.mark.parametrize(
     "config",
     [

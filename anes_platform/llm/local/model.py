@@ -31,7 +31,12 @@ class LocalModel:
     @classmethod
     def load(cls, folder: Path, precision: str, spellings: tuple[str, ...]) -> Self:
         tokenizer = ChatTokenizer.load(folder, spellings)
-        return cls(load_weights(folder, precision), tokenizer)
+        model = load_weights(folder, precision)
+        if tokenizer.tokenizer.vocab_size > model.get_input_embeddings().num_embeddings:
+            raise UserError(
+                f"The tokenizer in {folder} has more tokens than the model. Download both again."
+            )
+        return cls(model, tokenizer)
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, np.ndarray]]:
         return self.scorer.score(prompts)

@@ -30,7 +30,7 @@ class Scorer:
         if model.device.type == "cuda":
             self.passes.insert(0, CompiledTree(model))
         self.width = row_width(model)
-        self._checked = False
+        self._checked_length = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, np.ndarray]]:
         """Each prompt's index and option probabilities, not normalised. Fastest when sorted."""
@@ -39,11 +39,12 @@ class Scorer:
         longest = max(range(len(prompts)), key=lambda i: len(prompts[i].system + prompts[i].user))
         first = max(0, longest + 1 - CHECKED_PROMPTS)
         sample = [encode(prompt) for prompt in prompts[first : first + CHECKED_PROMPTS]]
-        done = 0
+        length, done = max(len(prompt.tokens) for prompt in sample), 0
         while done < len(prompts):
             try:
-                if not self._checked:
+                if length > self._checked_length:
                     self._check(sample)
+                    self._checked_length = length
                 remaining = map(encode, islice(prompts, done, None))
                 for readout, reads in self.passes[0](remaining, self.width):
                     check_finite(reads)
@@ -65,8 +66,8 @@ class Scorer:
                 for run in (self.passes[-1], self.passes[0])
             )
             check_agreement(fast, plain, self.model)
-        log.info("Scoring with %s on %s", self.passes[0].name, self.model.device)
-        self._checked = True
+        if not self._checked_length:
+            log.info("Scoring with %s on %s", self.passes[0].name, self.model.device)
 
     def _halve_rows(self) -> None:
         if self.width <= NARROWEST_ROW:
@@ -76,7 +77,7 @@ class Scorer:
 
     def _fall_back(self, error: Exception) -> None:
         failed = self.passes.pop(0)
-        self._checked = False
+        self._checked_length = 0
         log.warning(
             "This model can't be scored with %s here (%s: %.300s). Using %s, which is slower.",
             failed.name,

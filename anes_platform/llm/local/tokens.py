@@ -50,9 +50,10 @@ class ChatTokenizer:
         try:
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False).get_text_config()
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # Damaged files fail in many ways.
+            said = " ".join(f"{type(error).__name__}: {error}".split())
             raise UserError(
-                f"transformers can't read the model in {folder}: {str(error).splitlines()[0]} "
+                f"transformers can't read the model in {folder} ({said:.300}). "
                 "Download it again, or run it in a server and set `server`."
             ) from error
         return cls(tokenizer, getattr(config, "max_position_embeddings", None), spellings)
