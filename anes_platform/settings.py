@@ -47,7 +47,7 @@ class Schedule(Strict):
 
 
 class Settings(Strict):
-    format: int = FORMAT
+    format: int = Field(default=FORMAT, ge=1)
     data: str
     codebook: str = "anes2020"
     design: Design | None = None

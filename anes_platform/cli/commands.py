@@ -124,7 +124,8 @@ def worker(folder: Folder) -> None:
     work(study)
 
 
-@app.command()
+# A query may begin with a comment, which looks like an option.
+@app.command(context_settings={"ignore_unknown_options": True})
 def sql(
     folder: Folder,
     query: str,

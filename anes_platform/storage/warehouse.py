@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import uuid
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,11 @@ class Generation:
 
     @property
     def contents(self) -> dict[str, Any]:
-        """What the publisher recorded about this generation."""
-        return json.loads((self.folder / "contents.json").read_bytes())
+        """What the publisher recorded. With a damaged record, a generation matches nothing."""
+        try:
+            return json.loads((self.folder / "contents.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return defaultdict(dict)
 
     def is_original(self, copy: Path) -> bool:
         return copy.exists() and checksum(copy) == self.contents["checksum"]
@@ -74,6 +78,7 @@ class Generation:
 class Warehouse:
     def __init__(self, study_folder: Path) -> None:
         self.path = study_folder / PUBLIC
+        self._log = study_folder / f"{PUBLIC}.wal"
         self._root = study_folder / ".anes" / "generations"
 
     def generations(self) -> list[Generation]:
@@ -89,17 +94,20 @@ class Warehouse:
             and latest.contents["version"] == version
             and latest.is_original(latest.pristine)
             and latest.public.exists()
+            and self._log.is_symlink()
             and self.path.resolve() == latest.public.resolve()
         )
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A read-only connection to the latest results, whoever else has them open."""
         latest = self.latest()
+        if not self.path.parent.is_dir():
+            raise UserError(f"{self.path.parent} is not a folder. Name the study's folder.")
         if latest is None:
             raise UserError(f"There are no results yet. Run `anes run {self.path.parent}` first.")
         try:
             return duckdb.connect(latest.pristine, read_only=True)
-        except duckdb.IOException as error:
+        except duckdb.Error as error:
             raise UserError(f"The results are damaged; `anes run` rebuilds them. {error}") from None
 
     def publish(self, database: Path, contents: dict[str, Any]) -> None:
@@ -118,13 +126,14 @@ class Warehouse:
                 sync(shutil.copyfile(database, copy))
             self._root.mkdir(exist_ok=True)
             draft.folder.rename(published.folder)
-        link(self.path.with_name(f"{PUBLIC}.wal"), WAL_GUARD)
+        link(self._log, WAL_GUARD)
         link(self.path, published.public.relative_to(self.path.parent))
 
     def _adopt_plain_file(self) -> None:
         """A copied study may have a file where the link was, and the user's tables in it."""
-        log = self.path.with_name(f"{PUBLIC}.wal")
-        plain = [path for path in (self.path, log) if path.is_file() and not path.is_symlink()]
+        plain = [
+            path for path in (self.path, self._log) if path.is_file() and not path.is_symlink()
+        ]
         latest = self.latest()
         if latest and plain == [self.path] and latest.is_original(self.path):
             return
@@ -134,6 +143,8 @@ class Warehouse:
             for path in plain:
                 # A second name, so that the warehouse is never absent.
                 os.link(path, kept / path.name)
+            if plain == [self._log] and self.path.exists():  # A log is of no use without its file.
+                shutil.copyfile(self.path, kept / PUBLIC)
 
     def prune(self) -> None:
         for generation in self.generations()[:-KEPT_GENERATIONS]:

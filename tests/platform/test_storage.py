@@ -12,7 +12,7 @@ import pytest
 from anes_platform.storage.warehouse import Warehouse
 from tests.harness import ANES, anes, assert_same, configure, results, values
 
-OWN_FILES = ["answers/**/*.*", "cells/**/*.*", "generations/*/pristine.duckdb"]
+OWN_FILES = ["answers/**/*.*", "cells/**/*.*", "generations/*/pristine.duckdb", "*/*/contents.json"]
 CLIENT = """
 import sys, duckdb
 connection = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "True")
@@ -126,6 +126,18 @@ def test_what_a_duckdb_1_client_writes_never_reaches_later_results(publish, old_
     for python in (old_python, sys.executable):
         with client(path, python=python) as newcomer:
             assert newcomer("from result") == "[(2,)]"
+
+
+def test_a_deleted_guard_comes_back_and_what_was_written_meanwhile_is_kept(publish, old_python):
+    warehouse = publish(1)
+    assert warehouse.is_current("1")
+    warehouse.path.with_suffix(".duckdb.wal").unlink()
+    assert not warehouse.is_current("1")
+    with client(warehouse.path, python=old_python) as old:
+        old("create table mine as select 1")
+    (kept,) = publish(2).user_files()
+    with client(kept, python=old_python) as owner:
+        assert owner("from mine") == "[(1,)]"
 
 
 def test_duckdb_1_reads_every_table(study, old_python):

@@ -100,6 +100,15 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers(finished_study):
     assert [header[0], *row] == ["'@a", "'=1+1", "-0.5", 'x,"y"', "", "-9"]
 
 
+def test_a_query_may_begin_with_a_comment(finished_study):
+    assert "42" in anes("sql", finished_study, "-- a = b\nselect 6 * 7", "--csv").stdout
+
+
+def test_a_model_folder_is_never_looked_for_outside_the_study(tmp_path):
+    folder = make_study(tmp_path / "study", models=["./mine"])
+    assert Study.open(folder).models["mine"].id == str(folder / "mine")
+
+
 @pytest.mark.parametrize("command", ["help", "sql", "run"])
 def test_light_commands_import_nothing_heavy(finished_study, command):
     arguments = {"help": ["--help"], "sql": ["sql", finished_study, "from metrics"]}
