@@ -84,10 +84,11 @@ def compare(ours: Timing, peer: Timing, tolerance: float) -> bool:
     return agrees
 
 
-def warm_up(local: LocalModel, prompts: list[Prompt]) -> float:
-    """Check and compile the scorer, and return the device's matrix-product rate."""
+def warm_up(local: LocalModel, prompts: list[Prompt], size: int) -> float:
+    """Check the scorer up to the longest prompt, compile it, and return the device's FLOP/s."""
+    longest = max(prompts, key=lambda prompt: len(local.tokenizer.encode_prompt(prompt).tokens))
     start = time.perf_counter()
-    list(local.score(sorted(prompts)))
+    list(local.score(sorted([*prompts[:size], longest])))
     print(f"warm-up, with any compiling: {time.perf_counter() - start:.1f} s")
     return matrix_product_rate(local.model)
 
@@ -97,7 +98,7 @@ def cpu(folder: Path, respondents: int) -> bool:
 
     prompts = sorted(set(read_prompts(folder, respondents)))  # Ollama's best order too.
     local = LocalModel.load(smollm_folder(), "float32", DEFAULT_SPELLINGS)
-    ours = time_scorer("scorer", local, prompts, warm_up(local, prompts[:3]))
+    ours = time_scorer("scorer", local, prompts, warm_up(local, prompts, 2))
     report_memory()
 
     model = AutoModelForCausalLM.from_pretrained(smollm_folder(), dtype=torch.float32)
@@ -121,7 +122,7 @@ def gpu(folder: Path, respondents: int, tiny: bool) -> bool:
     print("CPU rehearsal" if tiny else torch.cuda.get_device_name(), "on random weights")
     tokenizer = AutoTokenizer.from_pretrained(folder)
     local = LocalModel(model, ChatTokenizer(tokenizer, None, DEFAULT_SPELLINGS))
-    bound = warm_up(local, read_prompts(folder, min(respondents, 6)))
+    bound = warm_up(local, read_prompts(folder, respondents), 420)
 
     ours = time_scorer("scorer, Experiment 2", local, read_prompts(folder, respondents), bound)
     forward = partial(transformers_forward, model, tokenizer, batch_size=64)

@@ -72,6 +72,15 @@ def test_bfloat16_keeps_the_tree_and_float32_logits(folder, monkeypatch):
     assert not torch.equal(logits, logits.bfloat16().float())
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+@pytest.mark.parametrize("capability", ["AVX2", "AVX512"])
+def test_either_matrix_product_equals_a_plain_pass(checkpoints, monkeypatch, capability):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    local = load(checkpoints["llama"])
+    assert (type(local.model.lm_head) is torch.nn.Linear) == (capability == "AVX2")
+    assert_plain(checkpoints["llama"], PROMPTS[:4], local.score(PROMPTS[:4]))
+
+
 def test_sorted_prompts_cost_each_shared_token_once(local):
     encoded = [local.tokenizer.encode_prompt(prompt) for prompt in sorted(survey())]
     paths = [(*tokens, *stem) for tokens, readout in encoded for stem in readout.stems]

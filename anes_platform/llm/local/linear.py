@@ -1,7 +1,6 @@
 """The matrix products that suit a model's device and precision."""
 
 import inspect
-import platform
 from typing import Any
 
 import torch
@@ -55,7 +54,7 @@ def tune(model: Any) -> None:
     if model.dtype != torch.float32:
         mixed = head.bias is None and _multiplies_into_float32(head.weight)
         head.__class__ = MixedLinear if mixed else Float32Linear
-    elif model.device.type == "cpu" and _has_onednn():
+    elif model.device.type == "cpu" and _suits_onednn():
         for layer in model.modules():
             if type(layer) is nn.Linear:
                 layer.__class__ = OneDnnLinear
@@ -69,8 +68,10 @@ def _is_feed_forward(block: Any) -> bool:
     return hasattr(block, "gate_proj") and len(inspect.signature(block.forward).parameters) == 1
 
 
-def _has_onednn() -> bool:
-    return platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+def _suits_onednn() -> bool:
+    """Without AVX-512, the default is the faster."""
+    is_wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return is_wide and torch.backends.mkldnn.is_available()
 
 
 def _multiplies_into_float32(weight: Tensor) -> bool:
