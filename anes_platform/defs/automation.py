@@ -27,7 +27,8 @@ from anes_platform.study import Cell, Study
 
 RUNNING = dg.DefaultSensorStatus.RUNNING
 TICK_SECONDS = 5
-SCHEDULE_TAG = "dagster/schedule_name"
+ONGOING = BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED])
+SCHEDULED = {"dagster/schedule_name": "backfill"}
 BUSY = "Other runs are under way."
 
 
@@ -72,11 +73,7 @@ def schedule(study: Study, job: UnresolvedAssetJobDefinition) -> dg.ScheduleDefi
     )
     def backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Computes the cells that are missing or stale."""
-        instance, ongoing = (
-            context.instance,
-            BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]),
-        )
-        if instance.get_backfills(ongoing) or _is_busy(instance, {SCHEDULE_TAG: "backfill"}):
+        if context.instance.get_backfills(ONGOING) or _is_busy(context.instance, SCHEDULED):
             return dg.SkipReason(BUSY)
         study = Study.open(folder)
         runs = _catch_up(study, dict.fromkeys(predictors(study), study.cells()))

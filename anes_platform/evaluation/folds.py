@@ -14,8 +14,7 @@ def assign_folds(n: int) -> Ints:
     if n < N_FOLDS:
         raise TooFewRespondents(f"{N_FOLDS} folds need {N_FOLDS} respondents, and there are {n}.")
     fold = np.empty(n, dtype=np.int64)
-    for number, rows in enumerate(
-        np.array_split(np.random.RandomState(42).permutation(n), N_FOLDS)
-    ):
+    shuffled = np.random.RandomState(42).permutation(n)
+    for number, rows in enumerate(np.array_split(shuffled, N_FOLDS)):
         fold[rows] = number
     return fold
